@@ -1,0 +1,11 @@
+import { isAbsolute, relative, sep } from "node:path";
+
+/** Whether `path` is `folder` or lies below it. Links are not resolved. */
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+export function toPosix(path: string): string {
+  return path.replaceAll(sep, "/");
+}

@@ -1,0 +1,57 @@
+/** A failure that the user can act on. Bugs stay plain `Error`s. */
+export class CapfindError extends Error {
+  override readonly name = "CapfindError";
+  /** Stable and in upper snake case; programs branch on this, never on the message. */
+  readonly code: string;
+  /** The next step, as a sentence. */
+  readonly hint: string;
+
+  constructor(code: string, message: string, hint: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+    this.hint = hint;
+  }
+}
+
+/** Something skipped or repaired in another person's file. It is reported, and the work goes on. */
+export interface Diagnostic {
+  level: "error" | "warning" | "info";
+  code: string;
+  path: string;
+  line?: number;
+  detail: string;
+  hint: string;
+}
+
+/** The `code` of a failed system call, such as `ENOENT`. */
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && "syscall" in error ? (error as NodeJS.ErrnoException).code : undefined;
+}
+
+export function isMissing(error: unknown): boolean {
+  const code = systemCode(error);
+  return code === "ENOENT" || code === "ENOTDIR";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Names what the operating system refused. Returns nothing for a bug. */
+export function asCapfindError(error: unknown): CapfindError | undefined {
+  if (error instanceof CapfindError) return error;
+  const code = systemCode(error);
+  if (code === undefined) return undefined;
+  const cause = { cause: error };
+  if (code === "EACCES" || code === "EPERM" || code === "EROFS") {
+    return new CapfindError(
+      "PERMISSION_DENIED",
+      messageOf(error),
+      "Check the owner and permissions of that path, then try again.",
+      cause,
+    );
+  }
+  const hint =
+    code === "ENOSPC" ? "Free some disk space, then try again." : "Check that path, then try again.";
+  return new CapfindError("EXECUTION_FAILED", messageOf(error), hint, cause);
+}

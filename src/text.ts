@@ -1,0 +1,33 @@
+/** Unicode case folding, which IDs are hashed over: unlike `toLowerCase`, it turns `ß` into `ss`. */
+export function fold(text: string): string {
+  if (/^[ -~]*$/.test(text)) return text.toLowerCase();
+  // By character, since a whole string would get a final sigma. Dotless i folds to itself.
+  return Array.from(text, (char) =>
+    char === "ı" ? char : char.toLowerCase().toUpperCase().toLowerCase(),
+  ).join("");
+}
+
+/** Orders by code unit, so that stored and hashed orders do not depend on the locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+export function collapseSpace(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/** At most `length` characters, the last being an ellipsis if any were cut. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const chars = Array.from(text.slice(0, 2 * length + 1));
+  return chars.length <= length
+    ? text
+    : `${chars
+        .slice(0, length - 1)
+        .join("")
+        .trimEnd()}…`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+}
