@@ -1,0 +1,49 @@
+import { readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Ledger, RECEIPT_FORMAT, type Receipt } from "./journal.js";
+import { ifPresent } from "./read.js";
+import { readState } from "./state-file.js";
+import { deleteTree } from "./tree.js";
+
+export const HISTORY_LENGTH = 200;
+
+/** Receipts, newest first, each read only when it is reached. */
+export function* readHistory(ledger: Ledger): Generator<Receipt> {
+  for (const id of recordedIds(ledger)) {
+    const receipt = readReceipt(ledger, id);
+    if (receipt) yield receipt;
+  }
+}
+
+export function readReceipt(ledger: Ledger, id: number): Receipt | undefined {
+  return readState(receiptPath(ledger, id), RECEIPT_FORMAT);
+}
+
+export function nextId(ledger: Ledger): number {
+  return (recordedIds(ledger)[0] ?? 0) + 1;
+}
+
+export function receiptPath(ledger: Ledger, id: number): string {
+  return join(ledger.folder, "history", String(id), "receipt.json");
+}
+
+/** Where the old content of a receipt's `changes[index]` is kept. */
+export function backupPath(ledger: Ledger, id: number, index: number): string {
+  return join(dirname(receiptPath(ledger, id)), `before-${index}`);
+}
+
+export function pruneHistory(ledger: Ledger): void {
+  for (const id of recordedIds(ledger).slice(HISTORY_LENGTH)) {
+    // The receipt goes first, so that a change with half of its backups is never offered for undo.
+    deleteTree(receiptPath(ledger, id));
+    deleteTree(dirname(receiptPath(ledger, id)));
+  }
+}
+
+function recordedIds(ledger: Ledger): number[] {
+  const names = ifPresent(() => readdirSync(join(ledger.folder, "history"))) ?? [];
+  return names
+    .filter((name) => /^\d+$/.test(name))
+    .map(Number)
+    .sort((a, b) => b - a);
+}

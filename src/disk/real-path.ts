@@ -1,0 +1,18 @@
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { ifPresent } from "./read.js";
+
+/** Where a path leads once every link is followed, even if its last parts do not exist yet. */
+export function realDestination(path: string): string {
+  const real = ifPresent(() => realpathSync.native(path));
+  if (real !== undefined) return real;
+  if (dirname(path) === path) return path;
+  const entry = realEntry(path);
+  const isDangling = ifPresent(() => lstatSync(entry))?.isSymbolicLink();
+  return isDangling ? realDestination(resolve(dirname(entry), readlinkSync(entry))) : entry;
+}
+
+/** Where the entry at `path` itself is: links among its parents are followed, a link at its end is not. */
+export function realEntry(path: string): string {
+  return join(realDestination(dirname(path)), basename(path));
+}

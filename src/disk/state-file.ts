@@ -1,0 +1,92 @@
+import { statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { CapfindError } from "../errors.js";
+import { PACKAGE_ROOT } from "../package-info.js";
+import type { WriteStep } from "./plan.js";
+import { ifPresent, readText } from "./read.js";
+import { type JsonPath, number, object, type Shape, ShapeError } from "./shape.js";
+
+/** One kind of JSON file in which capfind records decisions. */
+export interface StateFormat<T> {
+  /** The field that holds the format's version, such as `schema_version`. */
+  versionKey: string;
+  /** The newest version that this release understands. */
+  version: number;
+  shape: Shape<T>;
+}
+
+const MAX_BYTES = 256 * 1024 * 1024;
+
+/** Gives nothing if the file is absent. Fields that the shape does not name are kept, to survive a rewrite. */
+export function readState<T>(path: string, format: StateFormat<T>): T | undefined {
+  const stats = ifPresent(() => statSync(path, { throwIfNoEntry: false }));
+  if (stats === undefined) return undefined;
+  if (!stats.isFile() || stats.size > MAX_BYTES) throw damaged(path, "it is not a file of at most 256 MiB");
+  const text = readText(path);
+  try {
+    const value: unknown = JSON.parse(text);
+    checkVersion(path, value, format);
+    return format.shape(value, []);
+  } catch (error) {
+    if (error instanceof SyntaxError) throw syntaxDamage(path, text);
+    if (error instanceof ShapeError)
+      throw damaged(place(path, text, offsetOf(text, error.at)), error.message);
+    throw error;
+  }
+}
+
+/** The step that stores `value`. Plan it inside `transact`, from a value read there. */
+export function writeState(path: string, value: object): WriteStep {
+  return { kind: "write", path, content: `${JSON.stringify(value, null, 2)}\n` };
+}
+
+function checkVersion(path: string, value: unknown, { versionKey, version }: StateFormat<unknown>): void {
+  const found = number(Reflect.get(object({})(value, []), versionKey), [versionKey]);
+  if (found <= version) return;
+  throw new CapfindError(
+    "UNSUPPORTED_FORMAT",
+    `${path} has format ${found}, and this release reads up to ${version}.`,
+    "Upgrade capfind. The file was left as it is.",
+  );
+}
+
+function syntaxDamage(path: string, text: string): CapfindError {
+  if (text.trim() === "") return damaged(path, "it is empty");
+  const marker = text.search(/^(<{7}|={7}|>{7})/m);
+  if (marker >= 0) return damaged(place(path, text, marker), "it holds a merge conflict marker");
+  const { visit, printParseErrorCode } = loadLocator();
+  let first: CapfindError | undefined;
+  const onError = (code: number, offset: number) => {
+    const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+    first ??= damaged(place(path, text, offset), `it is not valid JSON (${cause.toLowerCase()})`);
+  };
+  visit(text, { onError }, { disallowComments: true });
+  return first ?? damaged(path, "it is not valid JSON");
+}
+
+/** Where the value at `at` starts or, if it is missing, the object that lacks it. */
+function offsetOf(text: string, at: JsonPath): number {
+  const { parseTree, findNodeAtLocation } = loadLocator();
+  const root = parseTree(text);
+  const node = root && (findNodeAtLocation(root, at) ?? findNodeAtLocation(root, at.slice(0, -1)));
+  return node?.offset ?? 0;
+}
+
+/** Loaded only for a damaged file, to keep it off the path of a search. */
+function loadLocator(): typeof import("jsonc-parser") {
+  return createRequire(join(PACKAGE_ROOT, "package.json"))("jsonc-parser");
+}
+
+function place(path: string, text: string, offset: number): string {
+  const before = text.slice(0, offset);
+  return `${path}:${before.split("\n").length}:${offset - before.lastIndexOf("\n")}`;
+}
+
+function damaged(where: string, cause: string): CapfindError {
+  return new CapfindError(
+    "DAMAGED_STATE",
+    `${where} is damaged: ${cause}.`,
+    "Repair the file, or move it away to start afresh. It was left as it is.",
+  );
+}

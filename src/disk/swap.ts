@@ -1,0 +1,114 @@
+import { chmodSync, chownSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { systemCode } from "../errors.js";
+import { type Fingerprint, fingerprint, isOccupied } from "./fingerprint.js";
+import type { Change } from "./journal.js";
+import type { WriteStep } from "./plan.js";
+import { checkHolds, type Operation, PreconditionError } from "./resolve-plan.js";
+import { copyTree, deleteTree } from "./tree.js";
+
+interface Scratch {
+  staged: string;
+  aside: string;
+}
+
+/** Builds the new content beside its path, which stays untouched, and gives its fingerprint. */
+export function stage({ step, change }: Operation, { staged, aside }: Scratch): Fingerprint {
+  if (step.kind === "move" || step.kind === "remove") return change.after;
+  if (step.kind === "write") stageFile(step, change, staged);
+  else if (step.kind === "link") symlinkSync(step.target, staged, "junction");
+  else copyTree(step.from, staged, { only: step.only });
+
+  const after = fingerprint(staged);
+  if (step.kind === "copy" && step.verify && after !== step.verify) {
+    throw new PreconditionError(step.from, step.verify, after);
+  }
+  if (replacesFile({ ...change, after })) {
+    copyTree(change.path, aside);
+    keepOwner(change.path, [staged, aside]);
+  }
+  return after;
+}
+
+/** Puts the staged content in place and sets the old content aside. */
+export function swap(change: Change, scratch: Scratch): void {
+  checkHolds(change.path, change.before);
+  if (change.from !== undefined) {
+    move(change.from, change, scratch);
+    return;
+  }
+  if (change.before !== "absent" && !replacesFile(change)) renameSync(change.path, scratch.aside);
+  if (change.after !== "absent") renameSync(scratch.staged, change.path);
+}
+
+/**
+ * Reverses as much of `swap` as happened, judging by the disk alone, so it can itself be interrupted and
+ * run again. Returns false, having overwritten nothing, if someone else has changed the path meanwhile.
+ */
+export function unswap(change: Change, scratch: Scratch): boolean {
+  if (change.from !== undefined) return unmove(change.from, change, scratch);
+  if (change.before === "absent") return withdraw(change, scratch);
+  if (!isOccupied(scratch.aside)) return true;
+  if (replacesFile(change)) return restoreFile(change, scratch);
+  return withdraw(change, scratch) && putBack(scratch.aside, change.path);
+}
+
+/** A file is replaced by one rename, so that a reader never finds it missing. Its backup is a copy. */
+function replacesFile({ before, after }: Change): boolean {
+  return before.startsWith("file:") && after.startsWith("file:");
+}
+
+function stageFile(step: WriteStep, { path, before }: Change, staged: string): void {
+  if (before === "absent") {
+    writeFileSync(staged, step.content, { flag: "wx", mode: step.mode });
+    return;
+  }
+  writeFileSync(staged, step.content, { flag: "wx", mode: 0o600, flush: true });
+  chmodSync(staged, statSync(path).mode);
+}
+
+/** Under `sudo`, a user's config must not become root's. */
+function keepOwner(original: string, successors: string[]): void {
+  if (process.getuid?.() !== 0) return;
+  const { uid, gid } = statSync(original);
+  if (uid !== 0) for (const path of successors) chownSync(path, uid, gid);
+}
+
+function move(from: string, { path, after }: Change, { staged, aside }: Scratch): void {
+  try {
+    renameSync(from, path);
+  } catch (error) {
+    if (systemCode(error) !== "EXDEV") throw error;
+    copyTree(from, staged, { replacesOriginal: true });
+    checkHolds(from, after);
+    checkHolds(staged, after);
+    renameSync(from, aside);
+    renameSync(staged, path);
+  }
+}
+
+function unmove(from: string, change: Change, scratch: Scratch): boolean {
+  if (!isOccupied(scratch.aside)) return !isOccupied(change.path) || putBack(change.path, from);
+  const isWithdrawn = withdraw(change, scratch);
+  return putBack(scratch.aside, from) && isWithdrawn;
+}
+
+/** Takes the new content away again, if it was placed. */
+function withdraw({ path, after }: Change, { staged }: Scratch): boolean {
+  if (isOccupied(staged) || !isOccupied(path)) return true;
+  if (fingerprint(path) !== after) return false;
+  renameSync(path, staged);
+  return true;
+}
+
+function restoreFile({ path, after }: Change, { staged, aside }: Scratch): boolean {
+  if (isOccupied(staged)) deleteTree(aside);
+  else if (fingerprint(path) === after) renameSync(aside, path);
+  else return false;
+  return true;
+}
+
+function putBack(content: string, path: string): boolean {
+  if (isOccupied(path)) return false;
+  renameSync(content, path);
+  return true;
+}
