@@ -1,0 +1,60 @@
+/** Reads frontmatter values one entry at a time, so that a fault in one key costs no other. */
+
+import { parseDocument } from "yaml";
+import { nestsTooDeeply } from "../disk/yaml-depth.js";
+import { collapseSpace } from "../text.js";
+import type { HeaderEntry, Report } from "./parse-header.js";
+
+const MAX_VALUE_LENGTH = 64 * 1024;
+
+/** One line that YAML can only read as the text itself. Most values are, and skipping the parser halves indexing time. */
+const PLAIN_TEXT = /^ +(?!(?:true|false|null) *$)\p{L}(?:[^\p{Cc}:#]|:(?=\S)|(?<=\S)#)*$/iu;
+const QUOTED_TEXT = /^ +(?:"([^"\\\p{Cc}]*)"|'([^'\p{Cc}]*)') *$/u;
+
+export function readValue(entry: HeaderEntry, earlier: HeaderEntry[], report: Report): unknown {
+  const { key, source, line } = entry;
+  if (source.length > MAX_VALUE_LENGTH) {
+    report(
+      "VALUE_TOO_LONG",
+      line,
+      `Only the first 64 KiB of "${key}" were read.`,
+      "Move the text to the body.",
+    );
+    return typedText(source.slice(0, MAX_VALUE_LENGTH));
+  }
+  if (PLAIN_TEXT.test(source)) return source.trim();
+  const quoted = QUOTED_TEXT.exec(source);
+  if (quoted) return quoted[1] ?? quoted[2];
+
+  // An alias needs the entries that define its anchor.
+  const anchors = source.includes("*")
+    ? earlier.filter((other) => /(?:^|\s)&\w/.test(other.source)).slice(0, 8)
+    : [];
+  const parsed =
+    parseLast([source]) ??
+    (anchors.length > 0 ? parseLast([...anchors.map((a) => a.source), source]) : undefined);
+  if (parsed) return parsed.value;
+
+  const hint = "Quote the value, or write it as a >- block, so that every agent can read it.";
+  report("INVALID_YAML", line, `The value of "${key}" is not valid YAML, and was read as typed.`, hint);
+  return (parseLast([source.replaceAll(/[\t\u00a0]/g, "  ")]) ?? { value: typedText(source) }).value;
+}
+
+/** A value as its author typed it, less a block marker or the quotes around the whole. */
+export function typedText(source: string): string {
+  const text = collapseSpace(source).replace(/^[|>][+-]? /, "");
+  return /^(["']).*\1$/.test(text) ? text.slice(1, -1) : text;
+}
+
+function parseLast(sources: string[]): { value: unknown } | undefined {
+  const yaml = sources.map((source, index) => `${index}:${source}\n`).join("");
+  if (nestsTooDeeply(yaml)) return undefined;
+  const document = parseDocument(yaml, { prettyErrors: false, logLevel: "error" });
+  if (document.errors.length > 0 || document.warnings.length > 0) return undefined;
+  try {
+    // Through JSON, which refuses a value that contains itself.
+    return { value: JSON.parse(JSON.stringify(document.toJS()))[sources.length - 1] };
+  } catch {
+    return undefined;
+  }
+}
