@@ -1,0 +1,22 @@
+import { InvalidArgumentError } from "commander";
+
+/** For `addHelpText("after", …)`: every command's help ends with examples. */
+export function examples(...commands: string[]): string {
+  return `\nExample${commands.length > 1 ? "s" : ""}:\n${commands.map((command) => `  ${command}`).join("\n")}`;
+}
+
+export function wholeNumber(value: string): number {
+  if (!/^-?\d{1,15}$/.test(value.trim())) throw new InvalidArgumentError("Give a whole number.");
+  return Number(value);
+}
+
+/** For an option that may be repeated, given several values, or given values joined by commas. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [
+    ...earlier,
+    ...value
+      .split(",")
+      .map((item) => item.trim())
+      .filter(Boolean),
+  ];
+}

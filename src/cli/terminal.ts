@@ -1,0 +1,135 @@
+import { fstatSync, writeSync } from "node:fs";
+import type { Environment } from "../context.js";
+import { systemCode } from "../errors.js";
+import { clip } from "../text.js";
+
+const STYLES = {
+  bold: [1, 22],
+  dim: [2, 22],
+  red: [31, 39],
+  green: [32, 39],
+  yellow: [33, 39],
+  cyan: [36, 39],
+} as const;
+export type Style = keyof typeof STYLES;
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes
+const ESCAPE_SEQUENCE = /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]P^_X][^\x07\x1b\n]*(?:\x07|\x1b\\)?/g;
+const CONTROL_CHARACTER = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+const WIDE_CHARACTER =
+  /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{1f300}-\u{1faff}\u{20000}-\u{3fffd}]/gu;
+
+/** Text from a skill or config, less anything that could steer a terminal. */
+export function printable(text: string): string {
+  return text.replace(ESCAPE_SEQUENCE, "").replace(CONTROL_CHARACTER, "");
+}
+
+/** A piece of a line. Colour is given this way, never inside the text, so all text can be made printable. */
+export type Span = string | { text: string; style: Style };
+
+export function styled(style: Style, text: string): Span {
+  return { text, style };
+}
+
+/** One output stream. Everything a command prints goes through here. */
+export class Terminal {
+  readonly isInteractive: boolean;
+  private readonly useColour: boolean;
+
+  constructor(
+    private readonly descriptor: 1 | 2,
+    env: Environment,
+  ) {
+    this.isInteractive = fstatSync(descriptor).isCharacterDevice() && this.stream.isTTY === true;
+    this.useColour = this.isInteractive && !env.NO_COLOR && env.TERM !== "dumb";
+  }
+
+  /** The width to fit, or infinity when piped. */
+  get columns(): number {
+    return (this.isInteractive && this.stream.columns) || Number.POSITIVE_INFINITY;
+  }
+
+  line(...spans: Span[]): void {
+    this.write(`${this.render(spans)}\n`);
+  }
+
+  json(value: unknown): void {
+    // JSON itself escapes only the first 32 control characters.
+    const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    this.write(`${JSON.stringify(value, null, 2).replace(CONTROL_CHARACTER, escaped)}\n`);
+  }
+
+  /** Aligned columns, one line a row. On a terminal the last column is cut to fit. */
+  table(rows: Span[][]): void {
+    const cells = rows.map((row) =>
+      row.map((span) => withText(span, printable(textOf(span)).replace(/[\t\n]/g, " "))),
+    );
+    const widths: number[] = [];
+    for (const row of cells) {
+      for (const [column, span] of row.slice(0, -1).entries()) {
+        widths[column] = Math.max(widths[column] ?? 0, widthOf(textOf(span)));
+      }
+    }
+    const room = Math.max(24, this.columns - widths.reduce((sum, width) => sum + width + 2, 0));
+    const fitted = (row: Span[]) =>
+      row.flatMap((span, column) =>
+        column === row.length - 1
+          ? [withText(span, clip(textOf(span), room))]
+          : [span, " ".repeat((widths[column] ?? 0) - widthOf(textOf(span)) + 2)],
+      );
+    this.write(cells.map((row) => `${this.render(fitted(row)).trimEnd()}\n`).join(""));
+  }
+
+  /** Shows how far a long job is, on a terminal only. The line clears itself when `done` reaches `total`. */
+  progress(label: string): (done: number, total: number) => void {
+    let shownAt = performance.now();
+    return (done, total) => {
+      if (!this.isInteractive || (done < total && performance.now() - shownAt < 100)) return;
+      shownAt = performance.now();
+      const bar = "█".repeat(Math.floor((20 * Math.min(done, total)) / total)).padEnd(20, "░");
+      this.write(`\r\x1b[K${done < total ? `${label} ${bar} ${done}/${total}` : ""}`);
+    };
+  }
+
+  private render(spans: Span[]): string {
+    const rendered = spans.map((span) => {
+      const text = printable(textOf(span));
+      if (typeof span === "string" || !this.useColour) return text;
+      const [on, off] = STYLES[span.style];
+      return `\x1b[${on}m${text}\x1b[${off}m`;
+    });
+    return rendered.join("");
+  }
+
+  private get stream(): NodeJS.WriteStream {
+    return this.descriptor === 1 ? process.stdout : process.stderr;
+  }
+
+  /** Pipes and files are written directly: setting up Node's stream costs a tenth of a cold search. */
+  private write(text: string): void {
+    if (this.isInteractive) return void this.stream.write(text);
+    const bytes = Buffer.from(text);
+    for (let written = 0; written < bytes.length; ) {
+      try {
+        written += writeSync(this.descriptor, bytes, written);
+      } catch (error) {
+        // A reader such as `head` may leave early, and a slow one may fill the pipe.
+        if (systemCode(error) === "EPIPE") return;
+        if (systemCode(error) !== "EAGAIN") throw error;
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      }
+    }
+  }
+}
+
+function textOf(span: Span): string {
+  return typeof span === "string" ? span : span.text;
+}
+
+function withText(span: Span, text: string): Span {
+  return typeof span === "string" ? text : { ...span, text };
+}
+
+function widthOf(text: string): number {
+  return text.replace(WIDE_CHARACTER, "  ").length;
+}
