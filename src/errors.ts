@@ -55,3 +55,16 @@ export function asCapfindError(error: unknown): CapfindError | undefined {
     code === "ENOSPC" ? "Free some disk space, then try again." : "Check that path, then try again.";
   return new CapfindError("EXECUTION_FAILED", messageOf(error), hint, cause);
 }
+
+/** The diagnostic for a file or folder that could not be read. A bug is thrown on. */
+export function skipped(path: string, error: unknown): Diagnostic {
+  const failure = asCapfindError(error);
+  if (!failure) throw error;
+  return {
+    level: "error",
+    code: failure.code,
+    path,
+    detail: `Skipped: ${failure.message}`,
+    hint: failure.hint,
+  };
+}

@@ -21,6 +21,10 @@ export interface Client {
   projectFolders?: readonly string[];
   /** Whether it finds `store/category/skill` as well as `store/skill`. */
   readsNested?: boolean;
+  /** The files that declare its MCP servers, relative to its folder. */
+  configs?: readonly string[];
+  /** The same in a project. */
+  projectConfigs?: readonly string[];
 }
 
 const SHARED = ".agents/skills";
@@ -36,6 +40,8 @@ export const CLIENTS: readonly Client[] = [
     alsoReads: ["agents"],
     projectFolders: [SHARED, ".codex/skills"],
     readsNested: true,
+    configs: ["config.toml"],
+    projectConfigs: [".codex/config.toml"],
   },
   {
     id: "claude",
@@ -43,6 +49,8 @@ export const CLIENTS: readonly Client[] = [
     folder: ".claude",
     movedBy: ["CLAUDE_CONFIG_DIR"],
     projectFolders: [".claude/skills"],
+    configs: [".claude.json"],
+    projectConfigs: [".mcp.json"],
   },
   {
     id: "gemini",
@@ -51,6 +59,8 @@ export const CLIENTS: readonly Client[] = [
     movedBy: ["GEMINI_CLI_HOME", ".gemini"],
     alsoReads: ["agents"],
     projectFolders: [".gemini/skills", SHARED],
+    configs: ["settings.json"],
+    projectConfigs: [".gemini/settings.json"],
   },
   {
     id: "antigravity",
@@ -58,6 +68,8 @@ export const CLIENTS: readonly Client[] = [
     folder: ".gemini/config",
     olderStores: [".gemini/antigravity/skills", ".gemini/antigravity-cli/skills"],
     projectFolders: [SHARED, ".agent/skills", "_agents/skills", "_agent/skills"],
+    configs: ["mcp_config.json"],
+    projectConfigs: [".agents/mcp_config.json"],
   },
   {
     id: "openclaw",
@@ -66,6 +78,7 @@ export const CLIENTS: readonly Client[] = [
     movedBy: ["OPENCLAW_STATE_DIR"],
     alsoReads: ["agents"],
     projectFolders: [SHARED],
+    configs: ["openclaw.json"],
   },
   { id: "openclaw-autoclaw", label: "AutoClaw", folder: ".openclaw-autoclaw", projectFolders: [SHARED] },
   { id: "commandcode", label: "Command Code", folder: ".commandcode" },
@@ -78,6 +91,8 @@ export const CLIENTS: readonly Client[] = [
     olderStores: [".config/opencode/skill", ".opencode/skills"],
     projectFolders: [".opencode/skills", ".claude/skills", SHARED],
     readsNested: true,
+    configs: ["opencode.jsonc", "opencode.json"],
+    projectConfigs: ["opencode.jsonc", "opencode.json"],
   },
   {
     id: "cursor",
@@ -86,6 +101,8 @@ export const CLIENTS: readonly Client[] = [
     alsoReads: ["agents", "claude", "codex"],
     projectFolders: [".cursor/skills", SHARED, ".claude/skills", ".codex/skills"],
     readsNested: true,
+    configs: ["mcp.json"],
+    projectConfigs: [".cursor/mcp.json"],
   },
   { id: "pi", label: "Pi", folder: ".pi/agent" },
   { id: "pi-legacy", label: "Pi (older folder)", folder: ".pi" },
@@ -99,6 +116,8 @@ export const CLIENTS: readonly Client[] = [
     projectFolders: [".omp", ".agents", ".agent", ".claude", ".codex", ".github", ".opencode"].map(
       (name) => `${name}/skills`,
     ),
+    configs: ["mcp.json", ".mcp.json"],
+    projectConfigs: [".omp/mcp.json"],
   },
   { id: "omp-managed", label: "OMP (managed skills)", folder: ".omp", store: "managed-skills" },
   { id: "cline", label: "Cline", folder: ".cline" },
@@ -110,6 +129,7 @@ export const CLIENTS: readonly Client[] = [
     movedBy: ["HERMES_HOME"],
     projectFolders: [".hermes/skills", SHARED],
     readsNested: true,
+    configs: ["config.yaml"],
   },
   { id: "kilocode", label: "Kilo Code", folder: ".kilocode" },
   { id: "trae", label: "Trae", folder: ".trae" },
@@ -123,6 +143,7 @@ export const CLIENTS: readonly Client[] = [
     alsoReads: ["agents"],
     projectFolders: [".github/skills", SHARED, ".claude/skills"],
     readsNested: true,
+    configs: ["mcp-config.json"],
   },
   {
     id: "windsurf",
@@ -130,6 +151,7 @@ export const CLIENTS: readonly Client[] = [
     folder: ".codeium/windsurf",
     alsoReads: ["agents"],
     projectFolders: [".windsurf/skills", SHARED],
+    configs: ["mcp_config.json"],
   },
 ];
 
@@ -169,6 +191,14 @@ export function clientFolder(context: Context, client: Client): string {
 /** The user-level folder that skills are activated into. */
 export function storeOf(context: Context, client: Client): string {
   return join(clientFolder(context, client), client.store ?? "skills");
+}
+
+/** The client's user-level MCP configs, whether or not they exist. */
+export function configsOf(context: Context, client: Client): string[] {
+  // Claude Code keeps its config beside its folder, unless that folder was moved.
+  const isBeside = client.id === "claude" && !folderFromEnvironment(context, "CLAUDE_CONFIG_DIR");
+  const folder = isBeside ? context.home : clientFolder(context, client);
+  return (client.configs ?? []).map((name) => join(folder, name));
 }
 
 /** The store, then the client's other user-level folders. */

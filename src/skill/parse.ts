@@ -1,8 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { sha256 } from "../disk/hash.js";
-import { decodeText } from "../disk/read.js";
-import { CapfindError, type Diagnostic } from "../errors.js";
+import { decodeText, readRegularFile } from "../disk/read.js";
+import type { Diagnostic } from "../errors.js";
 import { clip, collapseSpace } from "../text.js";
 import { type HeaderEntry, type Report, readHeader } from "./parse-header.js";
 import { readValue, typedText } from "./parse-values.js";
@@ -35,16 +34,8 @@ export function revisionOf(bytes: Uint8Array): string {
   return `sha256:${sha256(bytes)}`;
 }
 
-/** The bytes of a skill's file. Refuses what could stall or exhaust the reader. */
 export function readSkillBytes(path: string): Buffer {
-  const stats = statSync(path);
-  if (!stats.isFile()) {
-    throw new CapfindError("NOT_A_FILE", `${path} is not a regular file.`, "Name a text file instead.");
-  }
-  if (stats.size > MAX_SKILL_BYTES) {
-    throw new CapfindError("TOO_LARGE", `${path} is larger than 8 MiB.`, "Split it into smaller files.");
-  }
-  return readFileSync(path);
+  return readRegularFile(path, MAX_SKILL_BYTES);
 }
 
 export function readSkill(path: string): ParsedSkill {
@@ -57,10 +48,7 @@ export function parseSkill(content: Uint8Array | string, path: string): ParsedSk
   const report: Report = (code, line, detail, hint) => {
     diagnostics.push({ level: "warning", code, path, line, detail, hint });
   };
-  const text = decodeText(typeof content === "string" ? Buffer.from(content) : content).replace(
-    /\r\n?/g,
-    "\n",
-  );
+  const text = textWithLf(content);
   const header = readHeader(text, report);
   const fields = readFields(header?.entries ?? [], report);
   const name = clip(textOf(fields.get("name"), report), MAX_NAME_LENGTH);
@@ -117,6 +105,16 @@ export function parseSkill(content: Uint8Array | string, path: string): ParsedSk
     bodyLine: header?.bodyLine ?? 1,
     diagnostics,
   };
+}
+
+/** The body alone, for a caller that has the rest already. */
+export function skillBody(content: Uint8Array): string {
+  const text = textWithLf(content);
+  return readHeader(text, () => {})?.body ?? text;
+}
+
+function textWithLf(content: Uint8Array | string): string {
+  return decodeText(typeof content === "string" ? Buffer.from(content) : content).replace(/\r\n?/g, "\n");
 }
 
 interface Field extends HeaderEntry {

@@ -1,0 +1,88 @@
+import { extname } from "node:path";
+import { type ParseError, parse as parseJsonc } from "jsonc-parser";
+import { parse as parseToml, TomlError } from "smol-toml";
+import { parseDocument } from "yaml";
+import { decodeText, ifPresent, readRegularFile } from "../disk/read.js";
+import { nestsTooDeeply } from "../disk/yaml-depth.js";
+import { CapfindError } from "../errors.js";
+
+/** Claude Code keeps its history in its config, which can grow to tens of megabytes. */
+const MAX_CONFIG_BYTES = 256 * 1024 * 1024;
+
+export type Table = Record<string, unknown>;
+
+/** Reads a JSON, JSONC, TOML or YAML config, by its extension. Returns nothing if the file is absent. */
+export function readConfig(path: string): Table | undefined {
+  const bytes = ifPresent(() => readRegularFile(path, MAX_CONFIG_BYTES));
+  return bytes && parseConfig(decodeText(bytes), path);
+}
+
+/** A fault is reported by position alone: a parser's own message quotes the text, which may hold a secret. */
+export function parseConfig(text: string, path: string): Table {
+  const damaged = (position = "") =>
+    new CapfindError(
+      "CONFIG_DAMAGED",
+      `${path}${position} cannot be parsed.`,
+      "Correct the file, then try again.",
+    );
+  const parse = PARSERS[extname(path)] ?? parseJsonWithComments;
+  try {
+    const value = parse(text) ?? {};
+    if (isTable(value)) return value;
+  } catch (error) {
+    if (error instanceof TomlError) throw damaged(`:${error.line}:${error.column}`);
+    if (error instanceof FaultAt) throw damaged(positionOf(text, error.offset));
+    // What is left is nesting or aliases past the parser's limits.
+    throw damaged();
+  }
+  throw damaged(":1:1");
+}
+
+export function isTable(value: unknown): value is Table {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The table at a path of keys, or an empty one. */
+export function tableAt(value: unknown, ...keys: string[]): Table {
+  const found = keys.reduce((inner, key) => (isTable(inner) ? inner[key] : undefined), value);
+  return isTable(found) ? found : {};
+}
+
+export function stringsIn(value: unknown): string[] {
+  return Array.isArray(value) ? value.filter((item) => typeof item !== "object").map(String) : [];
+}
+
+export function stringOr(value: unknown): string | undefined {
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+class FaultAt extends Error {
+  constructor(readonly offset: number) {
+    super();
+  }
+}
+
+const PARSERS: Record<string, (text: string) => unknown> = {
+  ".toml": (text) => parseToml(text, { integersAsBigInt: "asNeeded" }),
+  ".yaml": parseYaml,
+  ".yml": parseYaml,
+};
+
+function parseJsonWithComments(text: string): unknown {
+  const errors: ParseError[] = [];
+  const value = parseJsonc(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) throw new FaultAt(errors[0].offset);
+  return value;
+}
+
+function parseYaml(text: string): unknown {
+  if (nestsTooDeeply(text)) throw new RangeError("too deep");
+  const document = parseDocument(text, { merge: true, prettyErrors: false, logLevel: "error" });
+  if (document.errors[0]) throw new FaultAt(document.errors[0].pos[0]);
+  return document.toJS();
+}
+
+function positionOf(text: string, offset: number): string {
+  const lines = text.slice(0, offset).split("\n");
+  return `:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
+}
