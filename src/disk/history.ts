@@ -32,6 +32,7 @@ export function backupPath(ledger: Ledger, id: number, index: number): string {
   return join(dirname(receiptPath(ledger, id)), `before-${index}`);
 }
 
+/** Forgets the oldest changes, with their backups. */
 export function pruneHistory(ledger: Ledger): void {
   for (const id of recordedIds(ledger).slice(HISTORY_LENGTH)) {
     // The receipt goes first, so that a change with half of its backups is never offered for undo.

@@ -5,7 +5,7 @@ import { CapfindError } from "../errors.js";
 import { PACKAGE_ROOT } from "../package-info.js";
 import type { WriteStep } from "./plan.js";
 import { ifPresent, readText } from "./read.js";
-import { type JsonPath, number, object, type Shape, ShapeError } from "./shape.js";
+import { type JsonPath, number, object, optional, type Shape, ShapeError } from "./shape.js";
 
 /** One kind of JSON file in which capfind records decisions. */
 export interface StateFormat<T> {
@@ -42,8 +42,8 @@ export function writeState(path: string, value: object): WriteStep {
 }
 
 function checkVersion(path: string, value: unknown, { versionKey, version }: StateFormat<unknown>): void {
-  const found = number(Reflect.get(object({})(value, []), versionKey), [versionKey]);
-  if (found <= version) return;
+  const found = object({ [versionKey]: optional(number) })(value, [])[versionKey];
+  if (found === undefined || found <= version) return;
   throw new CapfindError(
     "UNSUPPORTED_FORMAT",
     `${path} has format ${found}, and this release reads up to ${version}.`,
@@ -56,13 +56,17 @@ function syntaxDamage(path: string, text: string): CapfindError {
   const marker = text.search(/^(<{7}|={7}|>{7})/m);
   if (marker >= 0) return damaged(place(path, text, marker), "it holds a merge conflict marker");
   const { visit, printParseErrorCode } = loadLocator();
-  let first: CapfindError | undefined;
   const onError = (code: number, offset: number) => {
     const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
-    first ??= damaged(place(path, text, offset), `it is not valid JSON (${cause.toLowerCase()})`);
+    throw damaged(place(path, text, offset), `it is not valid JSON (${cause.toLowerCase()})`);
   };
-  visit(text, { onError }, { disallowComments: true });
-  return first ?? damaged(path, "it is not valid JSON");
+  try {
+    visit(text, { onError }, { disallowComments: true });
+  } catch (error) {
+    if (error instanceof CapfindError) return error;
+  }
+  // Nested too deeply for the locator's stack.
+  return damaged(path, "it is not valid JSON");
 }
 
 /** Where the value at `at` starts or, if it is missing, the object that lacks it. */

@@ -13,6 +13,7 @@ const { injectFault } = createRequire(import.meta.url)(HOOK);
  *
  * - `fault`: "kill", "ENOSPC" or "EACCES".
  * - `arrange()` gives a fresh `sandbox()`, or any object with `root` and either `context` or `ledger`.
+ *   Writes below `root` are struck, or below `under` if the object has that.
  * - `spawn(box, env)` runs a real process with `env` added and gives its `status`. Or, for the two errors,
  *   `call(box)` makes the change in this process, which is far quicker.
  * - `observe(box)` gives the state that must be wholly old or wholly new. Default: `snapshot(box.root)`.
@@ -27,8 +28,8 @@ export async function expectAllOrNothing({
   const attempt = async (at) => {
     const box = await arrange();
     const before = await observe(box);
-    const orders = { fault, at, under: box.root };
-    const result = await (spawn ? strikeProcess(orders, box, spawn) : strikeCall(orders, box, call));
+    const orders = { fault, at, under: box.under ?? box.root };
+    const result = await (spawn ? strikeProcess(orders, box, spawn) : withFault(orders, () => call(box)));
     recover(box.ledger ?? libraryLedger(box.context));
     return { ...result, before, after: await observe(box) };
   };
@@ -84,11 +85,12 @@ async function strikeProcess(orders, box, spawn) {
   return { struck: existsSync(marker), failure: status === 0 ? undefined : (signal ?? stderr) };
 }
 
-async function strikeCall(orders, box, call) {
+/** Runs `call` in this process, making its write number `at` below `under` fail. */
+export async function withFault(orders, call) {
   const result = { struck: false, failure: undefined };
   const restore = injectFault({ ...orders, onStrike: () => Object.assign(result, { struck: true }) });
   try {
-    await call(box);
+    await call();
   } catch (error) {
     result.failure = error;
   } finally {
