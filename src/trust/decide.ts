@@ -1,0 +1,67 @@
+import { dirname } from "node:path";
+import type { Context } from "../context.js";
+import type { WriteStep } from "../disk/plan.js";
+import { decodeText, ifPresent } from "../disk/read.js";
+import { writeState } from "../disk/state-file.js";
+import { readSkillBytes, revisionOf } from "../skill/parse.js";
+import {
+  type Override,
+  overridesPath,
+  readOverridesFile,
+  type TrustState,
+  type TrustSubject,
+} from "./overrides.js";
+import { folderDigest } from "./status.js";
+
+export interface TrustDecision {
+  /** Its content is read from `path` now, which for a skill being installed can be the source. */
+  skill: Pick<TrustSubject, "id" | "legacyIds" | "path">;
+  /** `clear` removes the decision, so that the source's state applies again. */
+  status: TrustState | "clear";
+  reason?: string;
+  /** Default: `cli-operator`. Only that one can lift a block. */
+  decidedBy?: string;
+  scanner?: unknown;
+}
+
+const OPERATOR = "cli-operator";
+
+/** The step that records these decisions. Plan it inside `transact`. */
+export function trustStep(context: Context, decisions: TrustDecision[]): WriteStep {
+  const file = readOverridesFile(context);
+  const overrides = new Map(Object.entries(file.overrides));
+  for (const decision of decisions) {
+    const { skill, status, decidedBy = OPERATOR } = decision;
+    const ids = [skill.id, ...(skill.legacyIds ?? [])];
+    if (decidedBy !== OPERATOR && ids.some((id) => overrides.get(id)?.status === "blocked")) continue;
+    for (const id of ids) overrides.delete(id);
+    if (status === "clear") continue;
+    overrides.set(skill.id, {
+      status,
+      reason: decision.reason ?? "",
+      decided_by: decidedBy,
+      decided_at_epoch: context.now() / 1000,
+      ...describeContent(skill.path, status),
+      scanner: decision.scanner,
+    });
+  }
+  const updated = { schema_version: 1, ...file, overrides: Object.fromEntries(overrides) };
+  return writeState(overridesPath(context), updated);
+}
+
+function describeContent(path: string, status: TrustState): Partial<Override> {
+  // A skill can be blocked after its file has gone, but not approved unseen.
+  const bytes = status === "approved" ? readSkillBytes(path) : ifPresent(() => readSkillBytes(path));
+  if (bytes === undefined) return { last_scanned_revision: null };
+  return {
+    last_scanned_revision: revisionOf(bytes),
+    folder_digest: status === "approved" ? folderDigest(dirname(path)) : undefined,
+    equivalent_revisions: status === "blocked" ? equivalentRevisions(bytes) : undefined,
+  };
+}
+
+function equivalentRevisions(bytes: Uint8Array): string[] {
+  const lines = decodeText(bytes).split(/\r?\n/);
+  const texts = [lines.join("\n"), lines.join("\r\n")].flatMap((text) => [text, `\ufeff${text}`]);
+  return texts.map((text) => revisionOf(Buffer.from(text)));
+}

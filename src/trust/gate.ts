@@ -1,0 +1,54 @@
+import type { Context } from "../context.js";
+import { type Override, readOverridesFile, type TrustSubject } from "./overrides.js";
+
+/** A recorded decision and the ID that it is recorded under. */
+export interface Decision extends Override {
+  id: string;
+}
+
+/** The recorded decisions, read once. It hashes nothing, so every search can afford it. */
+export class TrustGate {
+  private readonly byId = new Map<string, Decision>();
+  private readonly restrictionByRevision = new Map<string, Decision>();
+
+  /** `currentRevision` lets a block follow a skill that was edited first and copied afterwards. */
+  constructor(context: Context, currentRevision?: (id: string) => string | undefined) {
+    for (const [id, override] of Object.entries(readOverridesFile(context).overrides)) {
+      const decision = { ...override, id };
+      this.byId.set(id, decision);
+      if (override.status === "blocked") this.restrict(decision, currentRevision?.(id));
+      else if (override.status === "needs_review") this.restrict(decision);
+    }
+  }
+
+  isBlocked(skill: TrustSubject): boolean {
+    return (this.decisionFor(skill)?.status ?? skill.sourceTrust) === "blocked";
+  }
+
+  /** The skill's own decision, or a restriction on another skill with the same text, whichever governs. */
+  decisionFor(skill: TrustSubject): Decision | undefined {
+    const own = [skill.id, ...(skill.legacyIds ?? [])].map((id) => this.byId.get(id)).find(Boolean);
+    const inherited = this.restrictionByRevision.get(skill.revision);
+    if (inherited?.status !== "blocked")
+      return own ?? (skill.sourceTrust === "blocked" ? undefined : inherited);
+    return own && (own.status === "blocked" || overrules(own, inherited, skill)) ? own : inherited;
+  }
+
+  private restrict(decision: Decision, currentRevision?: string): void {
+    const revisions = [
+      decision.last_scanned_revision,
+      currentRevision,
+      ...(decision.equivalent_revisions ?? []),
+    ];
+    for (const revision of revisions) {
+      if (!revision || this.restrictionByRevision.get(revision)?.status === "blocked") continue;
+      this.restrictionByRevision.set(revision, decision);
+    }
+  }
+}
+
+/** Only a later approval of this very text frees a copy of a blocked skill. */
+function overrules(own: Decision, block: Decision, skill: TrustSubject): boolean {
+  const isLater = (own.decided_at_epoch ?? 0) >= (block.decided_at_epoch ?? 0);
+  return own.status === "approved" && isLater && own.last_scanned_revision === skill.revision;
+}

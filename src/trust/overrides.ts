@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import type { Context } from "../context.js";
+import * as shape from "../disk/shape.js";
+import { readState } from "../disk/state-file.js";
+
+export const TRUST_STATES = ["approved", "unscanned", "needs_review", "blocked"] as const;
+export type TrustState = (typeof TRUST_STATES)[number];
+
+/** What trust needs to know about a skill. */
+export interface TrustSubject {
+  id: string;
+  /** Other IDs that a decision may have been recorded under. */
+  legacyIds?: readonly string[];
+  /** Of its `SKILL.md`. */
+  path: string;
+  revision: string;
+  /** The state of the source that it was found in. Default: `approved`. */
+  sourceTrust?: TrustState;
+}
+
+const optionalString = shape.optional(shape.nullable(shape.string));
+
+const OVERRIDE = shape.object({
+  status: shape.oneOf(TRUST_STATES),
+  reason: optionalString,
+  decided_by: optionalString,
+  decided_at_epoch: shape.optional(shape.number),
+  last_scanned_revision: optionalString,
+  scanner: shape.unknown,
+  /** What an approval covers. Version 0.2 did not record it. */
+  folder_digest: shape.optional(shape.string),
+  /** The revisions that the same text has with other line endings, by which a copy is recognised. */
+  equivalent_revisions: shape.optional(shape.array(shape.string)),
+});
+
+const OVERRIDES_FILE = shape.object({ overrides: shape.record(OVERRIDE) });
+
+export type Override = shape.Infer<typeof OVERRIDE>;
+
+export function overridesPath(context: Context): string {
+  return join(context.library, "trust-overrides.json");
+}
+
+export function readOverridesFile(context: Context): shape.Infer<typeof OVERRIDES_FILE> {
+  const format = { versionKey: "schema_version", version: 1, shape: OVERRIDES_FILE };
+  return readState(overridesPath(context), format) ?? { overrides: {} };
+}
