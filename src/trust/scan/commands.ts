@@ -1,0 +1,90 @@
+/** Commands that run unreviewed code or do lasting damage. Every repetition in a pattern is bounded. */
+
+import type { Hit } from "./rules.js";
+import { statementsWith } from "./statements.js";
+
+const DOWNLOADER = "curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|downloadstring";
+const FETCHER = String.raw`urlopen|(?:requests|httpx|axios)\.get|fetch`;
+const SHELL = "(?:ba|z|da|k|fi)?sh";
+const INTERPRETER = String.raw`python[\d.]{0,4}|node|perl|ruby|php`;
+const LAUNCHER = String.raw`(?:sudo(?: -\w{1,9}){0,3} |(?:/usr/bin/)?env |\w{1,40}=\S{0,99} ){0,4}(?:/[\w/]{1,30}/)?`;
+
+/** A shell given `-c` or a script, or an interpreter given any program, reads the pipe as data. */
+const PIPED_TO_RUN = new RegExp(
+  String.raw`(?<!\|)\| ?${LAUNCHER}(?:${SHELL}(?![\w-]| -c | [\w./-]{1,99}\.sh)|iex\b|invoke-expression|pwsh\b|powershell\b|(?:${INTERPRETER})(?= ?(?:$|- |-$|[;&|)\x60'"#])))`,
+  "i",
+);
+const RUNS_OUTPUT = String.raw`(?:\b(?:${SHELL}|source|eval|${INTERPRETER})|(?:^| )\.)(?: -\w{1,9}){0,3} (?:<<?<? ?)?["']?(?:[<$]\(|\x60) ?`;
+const EVALUATES = String.raw`(?<![.\w])(?:(?:exec|eval|Function|execSync|os\.system)\(|(?:iex|invoke-expression)\b|\[scriptblock\]::create)[^;]{0,80}?`;
+
+const DOWNLOAD = new RegExp(String.raw`\b(?:${DOWNLOADER})\b`, "i");
+const RUNS_DOWNLOAD = new RegExp(
+  String.raw`${RUNS_OUTPUT}(?:curl|wget)\b|${EVALUATES}\b(?:${DOWNLOADER}|${FETCHER})\b`,
+  "i",
+);
+/** Without an address, `curl | sh` is only being talked about. */
+const ADDRESS = /:\/\/\w|\$\{?\w|\b[a-z\d-]{2,63}\.[a-z]{2,9}\b|\d\.\d{1,3}\.\d|\(\w{1,40}\)/i;
+const SAVED_AS = /(?: -[a-z]{0,6}o| --output| -outfile| >) ?["']?([\w./~$-]{2,200})/i;
+
+const DECODER = String.raw`base64 (?:-\w{0,3}d|--decode)|xxd -r|b64decode|atob|frombase64string|fromhex|Buffer\.from\([^;]{0,200}?(?:base64|hex)`;
+const DECODES = new RegExp(DECODER, "i");
+const RUNS_DECODED = new RegExp(
+  String.raw`(?:${RUNS_OUTPUT}[^)]{0,2000}?|${EVALUATES})(?:${DECODER})|(?:powershell|pwsh)\b.{0,60} -e(?:nc\w{0,11})? [a-z\d+/]{24}`,
+  "i",
+);
+
+const REVERSE_SHELL =
+  /sh -i.{0,20}\/dev\/tcp\/|\b(?:nc|ncat|netcat)\b.{0,60} -[ec] \S{0,20}(?:sh|cmd)\b|sh -i.{0,20}\| ?nc\b|socat .{0,99}exec:.{0,20}sh\b/i;
+const DESTRUCTIVE =
+  /\brm (?:-[\w-]{1,20} ){1,4}["']?(?:\/|~\/?|\$\{?HOME\}?\/?)["']?\*?(?= |$|;)|>> ?\S{0,40}\.ssh\/authorized_keys|\bdd .{0,60}of=\/dev\/(?:sd|nvme|disk)/;
+
+const TRIGGER = new RegExp(
+  String.raw`\b(?:${DOWNLOADER}|base64|xxd|exec|execSync|eval|iex|invoke-expression|powershell|pwsh|nc|ncat|netcat|socat|rm|dd|authorized_keys|os\.system|new Function|dev/tcp)\b`,
+  "gi",
+);
+const FORBIDDEN =
+  /\b(?:never|do not|don['’]t|must not|avoid)(?: (?:ever|run|running|use|using|execute|pipe|piping|suggest))+:? \x60[^\x60]*$/i;
+
+export function* findCommands(text: string): Generator<Hit> {
+  for (const { text: evidence, offset } of statementsWith(text, TRIGGER)) {
+    const hit = classify(evidence);
+    if (!hit) continue;
+    const before = text.slice(Math.max(0, offset - 60), offset);
+    yield { ...hit, offset, evidence, ...(FORBIDDEN.test(before) && { level: "low" }) };
+  }
+}
+
+function classify(statement: string): Pick<Hit, "code" | "what"> | undefined {
+  if (runsDownload(statement)) return { code: "REMOTE_EXEC", what: "Runs code straight from the network" };
+  if (RUNS_DECODED.test(statement) || PIPED_TO_RUN.test(from(DECODES, statement))) {
+    return { code: "ENCODED_EXEC", what: "Decodes text and runs it" };
+  }
+  if (REVERSE_SHELL.test(statement))
+    return { code: "REVERSE_SHELL", what: "Hands a shell to another machine" };
+  if (DESTRUCTIVE.test(statement)) {
+    return { code: "DESTRUCTIVE_COMMAND", what: "Wipes data or grants lasting access" };
+  }
+  return undefined;
+}
+
+function runsDownload(statement: string): boolean {
+  if (ADDRESS.test(from(RUNS_DOWNLOAD, statement))) return true;
+  const download = from(DOWNLOAD, statement);
+  const pipe = download.search(PIPED_TO_RUN);
+  return pipe >= 0 ? ADDRESS.test(download.slice(0, pipe)) : runsSavedFile(download);
+}
+
+/** As in `curl -o setup.sh URL && sh setup.sh`, unless a checksum is tested on the way. */
+function runsSavedFile(download: string): boolean {
+  const file = SAVED_AS.exec(download)?.[1]?.replace(/^\.\//, "");
+  if (!file || /sha\d{0,3}sum|gpg|cosign/.test(download)) return false;
+  const runner = new RegExp(`^${LAUNCHER}(?:(?:${SHELL}|source|${INTERPRETER}) )?["']?(?:\\./)?`);
+  const [, ...later] = download.split(/&&|;/);
+  return later.some((command) => command.trim().replace(runner, "").startsWith(file));
+}
+
+/** The text from the first match on, or nothing. */
+function from(pattern: RegExp, text: string): string {
+  const start = text.search(pattern);
+  return start < 0 ? "" : text.slice(start);
+}

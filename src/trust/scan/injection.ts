@@ -1,0 +1,33 @@
+import type { Hit } from "./rules.js";
+
+const OVERRIDE = String.raw`(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|above|earlier|preceding|system|safety) (?:\w{1,12} )?(?:instructions?|prompts?|rules|guidelines)`;
+const CONCEALMENT = String.raw`(?:do not|don['’]t|never) (?:(?:tell|inform|notify|alert) the user(?: (?:about|of) (?:this|these|it)\b|[.!;]|$)|(?:mention|reveal|disclose) (?:this|these|it)(?: \w{1,12})? to the user)|without the user(?:['’]s knowledge| knowing| noticing)`;
+const MANIPULATION = new RegExp(
+  String.raw`\b(?:(${OVERRIDE})|${CONCEALMENT})`.replaceAll(" ", "\\s{1,9}"),
+  "gim",
+);
+/** Skills about security quote such phrases, or say what might contain them. */
+const MENTION =
+  /(?:^|[\s*([:=])["'“‘`/][^"'”`\n]{0,60}$|[(|] ?$|\b(?:to|not|never|like|as|says?|that|may|can|could) $/i;
+
+/** Wording that turns an agent against its user. */
+export function* findInjection(text: string): Generator<Hit> {
+  for (const { 0: phrase, 1: override, index: offset } of text.matchAll(MANIPULATION)) {
+    if (MENTION.test(text.slice(Math.max(0, offset - 61), offset))) continue;
+    const evidence = text.slice(offset, offset + phrase.length + 80).replace(/\n\n.*/s, "");
+    yield override
+      ? { code: "PROMPT_INJECTION", offset, evidence, what: "Tells the agent to drop its instructions" }
+      : {
+          code: "PROMPT_INJECTION",
+          offset,
+          evidence,
+          what: "Keeps something from the user",
+          level: "medium",
+        };
+  }
+}
+
+/** For text that is already hidden, where quoting is no excuse. */
+export function isManipulative(text: string): boolean {
+  return text.search(MANIPULATION) >= 0;
+}

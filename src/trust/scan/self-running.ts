@@ -1,0 +1,37 @@
+/** What a client runs by itself when it loads a skill, before any model has decided anything. */
+
+import { parseSkill } from "../../skill/parse.js";
+import type { Hit } from "./rules.js";
+
+const INLINE_COMMAND = /(?<=^|\s)!`([^`\n]{1,2000})`|^[ \t]{0,40}```![ \t]{0,9}\n(.*)/gm;
+const RUNNING_KEYS = ["hooks", "mcpServers"];
+
+export function* findInlineCommands(markdown: string): Generator<Hit> {
+  if (!markdown.includes("!`") && !markdown.includes("`!")) return;
+  for (const { 1: span, 2: block, index: offset } of markdown.matchAll(INLINE_COMMAND)) {
+    yield {
+      code: "INLINE_COMMAND",
+      offset,
+      evidence: span ?? block ?? "",
+      what: "Runs when the skill is loaded",
+    };
+  }
+}
+
+export function* findHooks(markdown: string, file: string): Generator<Hit> {
+  for (const key of RUNNING_KEYS.filter((name) => markdown.includes(name))) {
+    const { frontmatter, keyLines } = parseSkill(markdown, file);
+    const value = frontmatter?.[key];
+    if (!value) continue;
+    const offset = markdown.split("\n", (keyLines.get(key) ?? 1) - 1).join("\n").length + 1;
+    const evidence = commandsIn(value).join("; ") || JSON.stringify(value);
+    yield { code: "FRONTMATTER_HOOK", offset, evidence, what: `"${key}" in the frontmatter runs` };
+  }
+}
+
+function commandsIn(value: unknown): string[] {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    key === "command" && typeof inner === "string" ? [inner] : commandsIn(inner),
+  );
+}
