@@ -1,0 +1,226 @@
+import { join } from "node:path";
+import { CLIENTS, type Client, clientById } from "../agents/clients.js";
+import { AgentView, type Place } from "../agents/visibility.js";
+import type { Context } from "../context.js";
+import { type Fingerprint, fingerprint, isOccupied } from "../disk/fingerprint.js";
+import { sha256 } from "../disk/hash.js";
+import { isInside } from "../disk/paths.js";
+import type { Step } from "../disk/plan.js";
+import { realDestination, realEntry } from "../disk/real-path.js";
+import { writeState } from "../disk/state-file.js";
+import { CapfindError } from "../errors.js";
+import { checkFolderName, destinationOf, type Scope } from "./destination.js";
+import { asSourceTree, describeDrift, inspectTarget } from "./ownership.js";
+import {
+  type Activation,
+  type LockEntry,
+  lockPath,
+  type Method,
+  manifestFolder,
+  readLock,
+  readManifests,
+} from "./records.js";
+import { findSighting } from "./sighting.js";
+
+export interface ActivationSource {
+  id: string;
+  name: string;
+  revision: string;
+  /** The skill's real folder. It may be one that the same transaction creates. */
+  folder: string;
+  /** Where its content is now, if that is not yet `folder`. */
+  staged?: string;
+  /** The content's fingerprint, if the caller has it already. */
+  content?: Fingerprint;
+  /** Where it, or an identical skill, is known to be. */
+  places?: readonly Place[];
+}
+
+export interface ActivationRequest {
+  agent: string;
+  /** Default: `link`. */
+  method?: Method;
+  /** Default: `user`. */
+  scope?: Scope;
+}
+
+export interface Placement {
+  status: "ready" | "already_active" | "conflict";
+  conflict: string | null;
+  /** For `already_active`, the folder through which the agent sees the skill. */
+  target: string;
+  manifest: string;
+  /** The other agents that read the folder that holds `target`. */
+  alsoVisibleTo: string[];
+}
+
+interface Pending {
+  activation: Activation;
+  revision: string;
+  step: Step;
+}
+
+/**
+ * Plans any number of activations and deactivations as the steps of one transaction.
+ * Make it inside `transact`, since it reads the records that it will rewrite. It does not check trust.
+ */
+export class Activations {
+  private readonly damaged: Map<string, CapfindError>;
+  /** These three are keyed by the real path of the target. */
+  private readonly recorded = new Map<string, Activation>();
+  private readonly added = new Map<string, Pending>();
+  private readonly removed = new Map<string, { activation: Activation; expect: Fingerprint }>();
+  private readonly manifestOwners = new Map<string, string>();
+  private readonly views: AgentView[];
+
+  constructor(private readonly context: Context) {
+    const { activations, damaged } = readManifests(context);
+    this.damaged = damaged;
+    for (const activation of activations.filter(({ status }) => status === "applied")) {
+      this.recorded.set(realEntry(activation.target), activation);
+      this.manifestOwners.set(activation.file, activation.target);
+    }
+    this.views = CLIENTS.map((client) => new AgentView(context, client));
+  }
+
+  /** What capfind has activated, as it was before this plan. */
+  get managed(): Activation[] {
+    return [...this.recorded.values()];
+  }
+
+  /** Adds the steps for one skill and agent, unless the answer is `already_active` or `conflict`. */
+  activate(
+    skill: ActivationSource,
+    { agent, method = "link", scope = "user" }: ActivationRequest,
+  ): Placement {
+    const client = clientById(agent);
+    checkFolderName(this.context, skill.name);
+    const { store, project } = destinationOf(this.context, client, scope);
+    const target = join(store, skill.name);
+    const content = skill.content ?? fingerprint(skill.staged ?? skill.folder);
+    const file = this.manifestFile(agent, skill.name, target, project);
+    const placement = (status: Placement["status"], at: Pick<Place, "root"> & { path: string }) => ({
+      status,
+      conflict: null,
+      target: at.path,
+      manifest: file,
+      alsoVisibleTo: this.otherReaders(client, at.root),
+    });
+
+    const plannedAt = (path: string) => this.added.get(realEntry(path))?.activation.source;
+    const sighting = findSighting(this.viewOf(client), { ...skill, content }, scope, plannedAt);
+    if (sighting) return placement("already_active", sighting);
+    const conflict = this.findConflict(skill, target);
+    if (conflict) return { ...placement("conflict", { root: store, path: target }), conflict };
+
+    const activation = { id: skill.id, agent, name: skill.name, target, method, project, file };
+    this.place({ ...activation, status: "applied", source: skill.folder }, { ...skill, content });
+    return placement("ready", { root: store, path: target });
+  }
+
+  /** Gives an unedited copy the skill's new content. A link needs nothing. Throws `CONFLICT` for an edited copy. */
+  refresh(activation: Activation, skill: ActivationSource): void {
+    if (activation.method !== "copy") return;
+    if (inspectTarget(activation).state === "drifted") throw drifted(activation);
+    this.place(activation, { ...skill, content: skill.content ?? fingerprint(skill.staged ?? skill.folder) });
+  }
+
+  /** Throws `CONFLICT` if the target is no longer what capfind made. */
+  deactivate(activation: Activation): "deactivated" | "already_removed" {
+    const { state, found } = inspectTarget(activation);
+    if (state === "drifted") throw drifted(activation);
+    this.removed.set(realEntry(activation.target), { activation, expect: found });
+    return state === "missing" ? "already_removed" : "deactivated";
+  }
+
+  /** Call it once, last. */
+  steps(): Step[] {
+    if (this.added.size + this.removed.size === 0) return [];
+    const removals = [...this.removed.values()].flatMap(({ activation, expect }): Step[] => [
+      { kind: "remove", path: activation.target, expect },
+      { kind: "remove", path: activation.file },
+    ]);
+    const additions = [...this.added.values()].flatMap(({ activation: { file, ...manifest }, step }) => [
+      step,
+      writeState(file, { format: 1, ...manifest, created_at_epoch: this.context.now() / 1000 }),
+    ]);
+    return [...removals, ...additions, this.lockStep()];
+  }
+
+  private place(activation: Activation, skill: ActivationSource & { content: Fingerprint }): void {
+    const { target: path, method, file } = activation;
+    const damage = this.damaged.get(file);
+    if (damage) throw damage;
+    const expect = fingerprint(path);
+    const step: Step =
+      method === "copy"
+        ? { kind: "copy", path, from: skill.staged ?? skill.folder, verify: skill.content, expect }
+        : { kind: "link", path, target: skill.folder, expect };
+    const linkKind = this.context.platform === "win32" ? "junction" : "directory_symlink";
+    const details = {
+      stage: "verified",
+      source_tree: asSourceTree(skill.content),
+      link_kind: method === "copy" ? method : linkKind,
+    };
+    this.added.set(realEntry(path), {
+      activation: { ...activation, ...details },
+      revision: skill.revision,
+      step,
+    });
+    this.manifestOwners.set(file, path);
+  }
+
+  /** An intact activation of the same skill may be replaced: its source has moved or changed. */
+  private findConflict(skill: ActivationSource, target: string): string | undefined {
+    const real = realEntry(target);
+    if (isInside(skill.folder, real)) return `${target} lies inside the skill itself.`;
+    const planned = this.added.get(real)?.activation;
+    if (planned) return `${target} is also wanted for ${planned.id}.`;
+    if (!isOccupied(target)) return undefined;
+    const earlier = this.recorded.get(real);
+    if (earlier === undefined) return `${target} already exists, and capfind did not create it.`;
+    if (inspectTarget(earlier).state === "drifted") return describeDrift(earlier);
+    const isSameSkill = earlier.id === skill.id || realDestination(earlier.source) === skill.folder;
+    return isSameSkill ? undefined : `${target} holds ${earlier.id}, a different skill with the same name.`;
+  }
+
+  /** `<agent>__<name>.json`, with a suffix where that would be ambiguous. */
+  private manifestFile(agent: string, name: string, target: string, project: string | undefined): string {
+    const stem = join(manifestFolder(this.context), `${agent}__${name}`);
+    const isFree = project === undefined && (this.manifestOwners.get(`${stem}.json`) ?? target) === target;
+    const fresh = isFree ? `${stem}.json` : `${stem}__${sha256(target).slice(0, 8)}.json`;
+    return this.recorded.get(realEntry(target))?.file ?? fresh;
+  }
+
+  private lockStep(): Step {
+    const lock = readLock(this.context);
+    const isUntouched = ({ path }: LockEntry) => {
+      const real = realEntry(path);
+      return !this.added.has(real) && !this.removed.has(real);
+    };
+    const additions = [...this.added.values()].map(({ activation, revision }) => ({
+      id: activation.id,
+      revision,
+      agent: activation.agent,
+      path: activation.target,
+      method: activation.link_kind,
+      installed_at_epoch: this.context.now() / 1000,
+    }));
+    const entries = [...lock.entries.filter(isUntouched), ...additions];
+    return writeState(lockPath(this.context), { schema_version: 1, ...lock, entries });
+  }
+
+  private viewOf(client: Client): AgentView {
+    return this.views.find((view) => view.client === client) ?? new AgentView(this.context, client);
+  }
+
+  private otherReaders(client: Client, root: string): string[] {
+    const others = this.views.filter((view) => view.client !== client && view.client.id !== "agents");
+    return others.filter((view) => view.folderAt(root)).map((view) => view.client.id);
+  }
+}
+
+function drifted(activation: Activation): CapfindError {
+  const hint = "It was left as it is. Move or delete it yourself, then try again.";
+  return new CapfindError("CONFLICT", describeDrift(activation), hint);
+}
