@@ -1,0 +1,98 @@
+/** Reads a folder of skills the way clients do, keeping what a client would pass over so that it can be explained. */
+
+import { type Dirent, readdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { ifPresent } from "../disk/read.js";
+import { type Diagnostic, skipped } from "../errors.js";
+import { isSkillFileName, readSkill } from "../skill/parse.js";
+import { compareText } from "../text.js";
+
+export interface SkillOnDisk {
+  /** As reached from the folder that was read. */
+  file: string;
+  folder: string;
+  realFolder: string;
+  /** The folder names from there down to the skill. */
+  segments: string[];
+  isLinkedFile: boolean;
+  header: SkillHeader;
+}
+
+/** All that a listing depends on. Bodies are not kept. */
+interface SkillHeader {
+  /** From `name:`. */
+  name?: string;
+  description: string;
+  isManual: boolean;
+  isValidYaml: boolean;
+}
+
+const MAX_DEPTH = 6;
+
+/** Reads each folder and each skill once, however many clients share them. */
+export class SkillFolderReader {
+  readonly diagnostics: Diagnostic[] = [];
+  private readonly folders = new Map<string, SkillOnDisk[]>();
+  private readonly headers = new Map<string, SkillHeader>();
+
+  read(root: string): SkillOnDisk[] {
+    const skills = this.folders.get(root) ?? this.visit(root, [], new Set());
+    this.folders.set(root, skills);
+    return skills;
+  }
+
+  private visit(folder: string, segments: string[], visited: Set<string>): SkillOnDisk[] {
+    return this.attempt(folder, () => {
+      const realFolder = realpathSync.native(folder);
+      const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) =>
+        compareText(a.name, b.name),
+      );
+      const main =
+        entries.find(({ name }) => name === "SKILL.md") ?? entries.find(({ name }) => isSkillFileName(name));
+      const own = main && segments.length > 0 ? this.readOne(main, { folder, realFolder, segments }) : [];
+      if (visited.has(realFolder) || segments.length >= MAX_DEPTH) return own;
+      visited.add(realFolder);
+      const inner = entries.filter(mayHoldSkills);
+      return [
+        ...own,
+        ...inner.flatMap(({ name }) => this.visit(join(folder, name), [...segments, name], visited)),
+      ];
+    });
+  }
+
+  private readOne(
+    main: Dirent,
+    place: Pick<SkillOnDisk, "folder" | "realFolder" | "segments">,
+  ): SkillOnDisk[] {
+    const file = join(place.folder, main.name);
+    return this.attempt(file, () => {
+      const header = this.headers.get(place.realFolder) ?? readSkillHeader(file);
+      this.headers.set(place.realFolder, header);
+      return [{ ...place, file, isLinkedFile: main.isSymbolicLink(), header }];
+    });
+  }
+
+  private attempt(path: string, read: () => SkillOnDisk[]): SkillOnDisk[] {
+    try {
+      return ifPresent(read) ?? [];
+    } catch (error) {
+      this.diagnostics.push(skipped(path, error));
+      return [];
+    }
+  }
+}
+
+function mayHoldSkills(entry: Dirent): boolean {
+  if (/^(?:\.git|node_modules|\.capfind-.*)$/.test(entry.name)) return false;
+  return entry.isDirectory() || entry.isSymbolicLink();
+}
+
+function readSkillHeader(file: string): SkillHeader {
+  const { name, description, frontmatter, diagnostics } = readSkill(file);
+  return {
+    name: frontmatter?.name ? name : undefined,
+    description,
+    isManual: String(frontmatter?.["disable-model-invocation"]) === "true",
+    isValidYaml: !diagnostics.some(({ code }) => code === "INVALID_YAML"),
+  };
+}
