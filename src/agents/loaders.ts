@@ -2,7 +2,8 @@
 
 import { join } from "node:path";
 import picomatch from "picomatch";
-import { stringOr, stringsIn, type Table, tableAt } from "./config-file.js";
+import { type Context, resolvePath } from "../context.js";
+import { stringsIn, type Table, tableAt } from "./config-file.js";
 
 export interface Loader {
   /** It lists a skill under its folder's name, whatever `name:` says. */
@@ -24,7 +25,7 @@ export interface Loader {
   /** More folders to read, as one settings file names them. */
   extraFolders?(settings: Table): string[];
   /** What one settings file says about skills. */
-  switches?(settings: Table): SwitchLookup;
+  switches?(settings: Table, context: Context): SwitchLookup;
 }
 
 export type Switch = "on" | "name-only" | "off";
@@ -47,10 +48,13 @@ const LOADERS: Record<string, Loader> = {
     clash: "both",
     builtIn: ".system",
     settings: { user: ["config.toml"] },
-    switches: (settings) => {
+    switches: (settings, context) => {
       const rows = [tableAt(settings, "skills").config].flat().map((row) => tableAt(row));
-      const targets = rows.map((row) => row.enabled === false && (stringOr(row.path) ?? stringOr(row.name)));
-      const disabled = new Set(targets);
+      const disabled = new Set(
+        rows
+          .filter(({ enabled }) => enabled === false)
+          .map(({ name, path }) => (typeof path === "string" ? resolvePath(path, context) : name)),
+      );
       return ({ name, files }) => ([name, ...files].some((key) => disabled.has(key)) ? "off" : undefined);
     },
   },

@@ -12,6 +12,7 @@ import { codexPolicyFile, loaderOf } from "./loaders.js";
 import { installedPlugins } from "./plugins.js";
 import { projectFolders } from "./project.js";
 import { SkillFolderReader, type SkillOnDisk } from "./skill-folder.js";
+import { AgentView } from "./visibility.js";
 
 export type Scope = "user" | "project" | "plugin" | "built-in";
 
@@ -49,7 +50,7 @@ export interface AgentSkills {
 
 /** A look at the disk, not at the index. One survey serves many agents, and does not see later changes. */
 export class AgentSurvey {
-  readonly folders = new SkillFolderReader();
+  private readonly folders = new SkillFolderReader();
   private readonly configs = new ConfigReader();
 
   constructor(private readonly context: Context) {}
@@ -70,10 +71,11 @@ export class AgentSurvey {
 
   view(client: Client): AgentSkills {
     const loader = loaderOf(client.id);
+    const layout = new AgentView(this.context, client);
     const settings = this.settingsOf(client);
     const roots = this.rootsOf(client, settings);
     const switches = settings
-      .map(({ path, table }) => ({ path, lookUp: loader.switches?.(table) }))
+      .map(({ path, table }) => ({ path, lookUp: loader.switches?.(table, this.context) }))
       .reverse();
     const skills = roots.flatMap((root) =>
       this.folders.read(root.path).flatMap((found): AgentSkill[] => {
@@ -84,7 +86,7 @@ export class AgentSurvey {
         const setting = switches.find(({ lookUp }) => lookUp?.({ name, files }));
         const state = setting?.lookUp?.({ name, files });
         const hidden =
-          placeObstacle(client, root, found) ??
+          placeObstacle(layout, root, file) ??
           contentObstacle(client, found) ??
           this.manualObstacle(client, found) ??
           (setting && state === "off" ? switchedOff(setting.path) : undefined);
@@ -164,25 +166,19 @@ function listedName(client: Client, { plugin }: SkillRoot, { header, folder }: S
   return plugin && client.id !== "gemini" ? `${plugin.name}:${name}` : name;
 }
 
-function placeObstacle(client: Client, root: SkillRoot, { segments }: SkillOnDisk): Obstacle | undefined {
+function placeObstacle(layout: AgentView, root: SkillRoot, file: string): Obstacle | undefined {
+  const { label } = layout.client;
   if (root.plugin?.enabled === false) {
     const detail = `This copy of the plugin ${root.plugin.name} is not enabled.`;
-    return { code: "PLUGIN_DISABLED", detail, hint: `Enable it in ${client.label}.` };
+    return { code: "PLUGIN_DISABLED", detail, hint: `Enable it in ${label}.` };
   }
-  const hint = `Move or link it directly into ${root.path}.`;
-  if (segments.some((name) => name.startsWith("."))) {
-    return { code: "NOT_SEARCHED", detail: `${client.label} does not look in dot-folders.`, hint };
-  }
-  if (segments.length > 1 && !client.readsNested) {
-    return { code: "NOT_SEARCHED", detail: `${client.label} does not look for nested skills.`, hint };
-  }
-  return undefined;
+  const problem = layout.layoutProblem({ root: root.path, file });
+  if (problem === undefined) return undefined;
+  const hint = `Place it at ${join(root.path, "NAME", "SKILL.md")}.`;
+  return { code: "NOT_SEARCHED", detail: `${label} misses it because ${problem}.`, hint };
 }
 
-function contentObstacle(
-  { id, label }: Client,
-  { file, header, isLinkedFile }: SkillOnDisk,
-): Obstacle | undefined {
+function contentObstacle({ id, label }: Client, { header, isLinkedFile }: SkillOnDisk): Obstacle | undefined {
   const { requires = [], strictYaml, skipsLinkedFile } = loaderOf(id);
   const skips = (what: string, hint: string): Obstacle => ({
     code: "NOT_LOADED",
@@ -190,8 +186,6 @@ function contentObstacle(
     hint,
   });
   const missing = requires.find((key) => !header[key]);
-  if (!existsSync(join(file, "..", "SKILL.md")))
-    return skips(`a file spelled ${basename(file)}`, "Rename it to SKILL.md.");
   if (isLinkedFile && skipsLinkedFile)
     return skips("a SKILL.md that is a link", "Link the whole folder instead.");
   if (missing) return skips(`a skill with no ${missing}`, `Add "${missing}:" to its frontmatter.`);
