@@ -1,21 +1,16 @@
 import { dirname } from "node:path";
+import type { TrustState } from "../catalog/capability.js";
 import type { Context } from "../context.js";
 import type { WriteStep } from "../disk/plan.js";
 import { decodeText, ifPresent } from "../disk/read.js";
 import { writeState } from "../disk/state-file.js";
 import { readSkillBytes, revisionOf } from "../skill/parse.js";
-import {
-  type Override,
-  overridesPath,
-  readOverridesFile,
-  type TrustState,
-  type TrustSubject,
-} from "./overrides.js";
+import { type Override, overridesPath, readOverridesFile, type TrustSubject } from "./overrides.js";
 import { folderDigest } from "./status.js";
 
 export interface TrustDecision {
   /** Its content is read from `path` now, which for a skill being installed can be the source. */
-  skill: Pick<TrustSubject, "id" | "legacyIds" | "path">;
+  skill: Pick<TrustSubject, "id" | "legacyIds" | "path" | "isFlat">;
   /** `clear` removes the decision, so that the source's state applies again. */
   status: TrustState | "clear";
   reason?: string;
@@ -41,7 +36,7 @@ export function trustStep(context: Context, decisions: TrustDecision[]): WriteSt
       reason: decision.reason ?? "",
       decided_by: decidedBy,
       decided_at_epoch: context.now() / 1000,
-      ...describeContent(skill.path, status),
+      ...describeContent(skill, status),
       scanner: decision.scanner,
     });
   }
@@ -49,13 +44,13 @@ export function trustStep(context: Context, decisions: TrustDecision[]): WriteSt
   return writeState(overridesPath(context), updated);
 }
 
-function describeContent(path: string, status: TrustState): Partial<Override> {
+function describeContent({ path, isFlat }: TrustDecision["skill"], status: TrustState): Partial<Override> {
   // A skill can be blocked after its file has gone, but not approved unseen.
   const bytes = status === "approved" ? readSkillBytes(path) : ifPresent(() => readSkillBytes(path));
   if (bytes === undefined) return { last_scanned_revision: null };
   return {
     last_scanned_revision: revisionOf(bytes),
-    folder_digest: status === "approved" ? folderDigest(dirname(path)) : undefined,
+    folder_digest: status === "approved" && !isFlat ? folderDigest(dirname(path)) : undefined,
     equivalent_revisions: status === "blocked" ? equivalentRevisions(bytes) : undefined,
   };
 }

@@ -1,10 +1,8 @@
 import { join } from "node:path";
+import { type Capability, type Skill, TRUST_STATES, type TrustState } from "../catalog/capability.js";
 import type { Context } from "../context.js";
 import * as shape from "../disk/shape.js";
 import { readState } from "../disk/state-file.js";
-
-export const TRUST_STATES = ["approved", "unscanned", "needs_review", "blocked"] as const;
-export type TrustState = (typeof TRUST_STATES)[number];
 
 /** What trust needs to know about a skill. */
 export interface TrustSubject {
@@ -13,6 +11,8 @@ export interface TrustSubject {
   legacyIds?: readonly string[];
   /** Of its `SKILL.md`. */
   path: string;
+  /** Set for a skill that is one file, with no folder of its own. */
+  isFlat?: boolean;
   revision: string;
   /** The state of the source that it was found in. Default: `approved`. */
   sourceTrust?: TrustState;
@@ -36,6 +36,21 @@ const OVERRIDE = shape.object({
 const OVERRIDES_FILE = shape.object({ overrides: shape.record(OVERRIDE) });
 
 export type Override = shape.Infer<typeof OVERRIDE>;
+
+/** `namesakes` are the records of the same name: a copy of a skill from a blocked source is blocked too. */
+export function subjectOf(skill: Skill, namesakes: readonly Capability[] = []): TrustSubject {
+  const isBlockedCopy = namesakes.some(
+    (other) => other.type === "skill" && other.revision === skill.revision && other.sourceTrust === "blocked",
+  );
+  return {
+    id: skill.id,
+    legacyIds: skill.otherIds,
+    path: skill.realFile,
+    isFlat: skill.folder === null,
+    revision: skill.revision,
+    sourceTrust: isBlockedCopy ? "blocked" : skill.sourceTrust,
+  };
+}
 
 export function overridesPath(context: Context): string {
   return join(context.library, "trust-overrides.json");

@@ -1,10 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { TrustState } from "../catalog/capability.js";
 import { listTree, sha256, treeHash } from "../disk/hash.js";
 import { ifPresent } from "../disk/read.js";
 import { CapfindError, systemCode } from "../errors.js";
 import type { Decision, TrustGate } from "./gate.js";
-import type { TrustState, TrustSubject } from "./overrides.js";
+import type { TrustSubject } from "./overrides.js";
 
 export interface Trust {
   status: TrustState;
