@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "../disk/read.js";
 import { type Diagnostic, skipped } from "../errors.js";
@@ -22,11 +22,18 @@ export class ConfigReader {
     return this.tables.get(path);
   }
 
-  /** The paths of the folders in `folder`. */
   foldersIn(folder: string): string[] {
+    return this.pathsIn(folder, (entry) => !entry.isFile());
+  }
+
+  filesIn(folder: string): string[] {
+    return this.pathsIn(folder, (entry) => !entry.isDirectory());
+  }
+
+  private pathsIn(folder: string, wanted: (entry: Dirent) => boolean): string[] {
     const entries = this.attempt(folder, () => ifPresent(() => readdirSync(folder, { withFileTypes: true })));
     return (entries ?? [])
-      .filter((entry) => entry.isDirectory() || entry.isSymbolicLink())
+      .filter(wanted)
       .map((entry) => join(folder, entry.name))
       .sort();
   }

@@ -1,6 +1,7 @@
 /** What the index holds. */
 
 import { groupBy } from "../collections.js";
+import { CapfindError } from "../errors.js";
 import { fold } from "../text.js";
 
 export const KINDS = ["skill", "tool", "plugin"] as const;
@@ -11,6 +12,19 @@ export type TrustState = (typeof TRUST_STATES)[number];
 
 export const TOP_LEVEL = "(top-level)";
 export const ON_DEMAND = "on-demand";
+
+/** The built-in roots that are no client's store. */
+export const OTHER_ROOTS = [
+  "library",
+  "plugin-cache",
+  "claude-plugins",
+  "gemini-extensions",
+  "cursor-plugins",
+  "antigravity-plugins",
+  "archive",
+  "shipped",
+  "project",
+] as const;
 
 interface Common {
   id: string;
@@ -84,4 +98,13 @@ export type Capability = Skill | Tool | Plugin;
 /** Groups by folded name, keeping the order. */
 export function byName<T extends { name: string }>(items: Iterable<T>): Map<string, [T, ...T[]]> {
   return groupBy(items, ({ name }) => fold(name));
+}
+
+export function isCopy(record: Capability): boolean {
+  return record.type === "skill" && record.isCopy;
+}
+
+export function checkKind(kind: string | undefined): void {
+  if (kind === undefined || KINDS.some((known) => known === kind)) return;
+  throw new CapfindError("INVALID_ARGUMENT", `"${kind}" is not a kind.`, `Use one of: ${KINDS.join(", ")}.`);
 }

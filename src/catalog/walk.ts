@@ -6,6 +6,8 @@ import { isSkillFileName } from "../skill/parse.js";
 import { compareText } from "../text.js";
 
 const SKIPPED_FOLDERS = new Set([".git", "node_modules", "__pycache__", ".curator_backups", ".archive"]);
+/** A transaction stages its work under such names, beside the target. */
+const SCRATCH_PREFIX = ".capfind-";
 const MAX_DEPTH = 64;
 const MAX_FOLDERS = 1_000_000;
 
@@ -83,7 +85,8 @@ class Walker {
     const inSkill = place.inSkill || main !== undefined;
     if (!inSkill) this.options.onFolder?.(place.path, place.depth);
     for (const entry of entries) {
-      if (entry === main || SKIPPED_FOLDERS.has(entry.name)) continue;
+      if (entry === main || SKIPPED_FOLDERS.has(entry.name) || entry.name.startsWith(SCRATCH_PREFIX))
+        continue;
       if (this.options.flat && !inSkill && !entry.isDirectory() && /\.md$/i.test(entry.name)) {
         this.addFile(place, entry, true);
       } else if (entry.isDirectory()) {

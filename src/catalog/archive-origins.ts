@@ -1,0 +1,39 @@
+import { stringOr, tableAt } from "../agents/config-file.js";
+import type { ConfigReader } from "../agents/config-reader.js";
+import type { Context } from "../context.js";
+import { realDestination } from "../disk/real-path.js";
+
+/** Who a skill was before it was archived. */
+export interface ArchiveOrigin {
+  id?: string;
+  store?: string;
+}
+
+/** Manifests spell these stores differently. */
+const STORE_SPELLINGS: Record<string, string> = {
+  pi_agent: "pi",
+  pi: "pi-legacy",
+  omp_agent: "omp",
+  omp_managed: "omp-managed",
+  aider_desk: "aider-desk",
+};
+
+/** Reads the archive's manifests, so that an archived skill keeps its ID. Keyed by the skill's real folder. */
+export function archiveOrigins(context: Context, reader: ConfigReader): Map<string, ArchiveOrigin> {
+  const origins = new Map<string, ArchiveOrigin>();
+  for (const path of reader.filesIn(context.archive).filter((file) => file.endsWith(".json"))) {
+    const manifest = reader.read(path);
+    if (!Array.isArray(manifest?.entries) || /^(dry_run|restored)$/.test(String(manifest.status))) continue;
+    for (const entry of manifest.entries.map((value) => tableAt(value))) {
+      const folder = stringOr(entry.archive_path);
+      const places = [entry.store_paths].flat().map((value) => tableAt(value));
+      const store = stringOr((places.find(({ kind }) => kind === "directory") ?? places[0])?.store);
+      if (folder)
+        origins.set(realDestination(folder), {
+          id: stringOr(entry.id),
+          store: store && (STORE_SPELLINGS[store] ?? store),
+        });
+    }
+  }
+  return origins;
+}

@@ -1,0 +1,132 @@
+import { existsSync } from "node:fs";
+import { projectFolders } from "../agents/project.js";
+import type { Context } from "../context.js";
+import { CapfindError, messageOf } from "../errors.js";
+import { CONFIGS_PART, isStale, layoutOf, type PartState, SKILLS_PART, unindexedProject } from "./parts.js";
+import type { RefreshOptions, RefreshReport } from "./refresh.js";
+import { haveMoved, type Stamps, sentinelsFor } from "./stamps.js";
+import { indexFile, isSqliteError, Store } from "./store.js";
+import { CatalogView } from "./view.js";
+
+/** How long a query waits for another process's refresh before it answers from the last commit. */
+const CATCH_UP_WAIT_MS = 5000;
+const BUILD_WAIT_MS = 600_000;
+/** Within this time of a full check, a query looks only at the sentinels. */
+const FULL_CHECK_INTERVAL_MS = 1000;
+
+export type Progress = (done: number, total: number) => void;
+
+/** The index of everything installed. It builds itself, catches up by itself, and is never stale as an error. */
+export class Catalog {
+  private openStore?: Store;
+  private projects: string[] = [];
+  private lastCheck?: { at: number; sentinels?: Stamps };
+
+  constructor(
+    readonly context: Context,
+    private readonly options: { onProgress?: Progress } = {},
+  ) {}
+
+  /** Brings up to date whatever has visibly moved, then lets `use` read one consistent state. */
+  read<T>(use: (view: CatalogView) => T): Promise<T> {
+    return this.repairing(async () => {
+      if (this.staleParts().length > 0) await this.update(() => this.staleParts());
+      return this.store.read(() => use(new CatalogView(this.store, this.projects)));
+    });
+  }
+
+  /** Reads the index as it stands, without building or catching up. Gives nothing if there is none yet. */
+  peek<T>(use: (view: CatalogView) => T): T | undefined {
+    if (!existsSync(indexFile(this.context)) || !this.store.isBuilt) return undefined;
+    return this.store.read(() => use(new CatalogView(this.store, projectFolders(this.context))));
+  }
+
+  /** Walks every root, to find changes too deep for a query to notice. Call it after changing skills. */
+  rescan(): Promise<void> {
+    return this.repairing(() => this.update(() => this.allParts()));
+  }
+
+  /** A rescan that also writes the exported catalogs, and reports. */
+  async refresh(options: RefreshOptions = {}): Promise<RefreshReport> {
+    const { refreshIndex } = await import("./refresh.js");
+    return this.repairing(async () =>
+      this.store.write(BUILD_WAIT_MS, () => {
+        const parts = { stale: this.staleParts(), all: this.allParts() };
+        return refreshIndex(this.store, this.context, parts, { ...this.options, ...options });
+      }),
+    );
+  }
+
+  close(): void {
+    this.openStore?.close();
+    this.forget();
+  }
+
+  private get store(): Store {
+    this.openStore ??= new Store(indexFile(this.context));
+    return this.openStore;
+  }
+
+  private forget(): void {
+    this.openStore = undefined;
+    this.lastCheck = undefined;
+  }
+
+  /** `parts` is asked under the lock, since whoever held it before may have done the work. */
+  private async update(parts: () => string[]): Promise<void> {
+    const { updateParts } = await import("./update.js");
+    const { store, context, options } = this;
+    const { isBuilt } = store;
+    try {
+      store.write(isBuilt ? CATCH_UP_WAIT_MS : BUILD_WAIT_MS, () =>
+        updateParts(store, context, parts(), options.onProgress),
+      );
+    } catch (error) {
+      if (!isBuilt || !isSqliteError(error, "BUSY", "READONLY", "FULL")) throw error;
+    }
+  }
+
+  private allParts(): string[] {
+    return [SKILLS_PART, CONFIGS_PART, ...projectFolders(this.context)];
+  }
+
+  private staleParts(): string[] {
+    const { lastCheck } = this;
+    const at = performance.now();
+    const isRecent = lastCheck && at - lastCheck.at < FULL_CHECK_INTERVAL_MS;
+    if (isRecent && lastCheck.sentinels && !haveMoved(lastCheck.sentinels)) return [];
+
+    const layout = layoutOf(this.context);
+    this.projects = projectFolders(this.context);
+    const states = new Map<string, PartState | undefined>();
+    for (const part of [SKILLS_PART, CONFIGS_PART]) states.set(part, this.store.partState(part));
+    for (const part of this.projects)
+      states.set(part, this.store.partState(part) ?? unindexedProject(part, layout));
+    // Sentinels pay off only where queries come in quick succession. They are stamped first, so that no change slips between.
+    const watched = [...states.values()].flatMap((state) => Object.keys(state?.watched ?? {}));
+    const sentinels = lastCheck && sentinelsFor(watched);
+    const stale = [...states.keys()].filter((part) => isStale(states.get(part), layout, this.context.now()));
+    this.lastCheck = stale.length === 0 ? { at, sentinels } : undefined;
+    return stale;
+  }
+
+  /** The index is disposable: a damaged one is deleted and built again. */
+  private async repairing<T>(work: () => Promise<T>, mayRebuild = true): Promise<T> {
+    try {
+      return await work();
+    } catch (cause) {
+      if (mayRebuild && isSqliteError(cause, "CORRUPT", "NOTADB")) {
+        this.store.discard();
+        this.forget();
+        return this.repairing(work, false);
+      }
+      if (!isSqliteError(cause, "BUSY", "READONLY", "IOERR", "FULL", "CANTOPEN", "CORRUPT")) throw cause;
+      throw new CapfindError(
+        isSqliteError(cause, "READONLY", "CANTOPEN") ? "PERMISSION_DENIED" : "EXECUTION_FAILED",
+        `The index ${indexFile(this.context)} cannot be used: ${messageOf(cause)}.`,
+        "Check that its folder is writable and its disk has room, or set CAPFIND_LIBRARY to another folder.",
+        { cause },
+      );
+    }
+  }
+}

@@ -1,0 +1,132 @@
+/** Turns the files that a survey found into records: one for each real file, with all its locations. */
+
+import { basename, dirname, relative, sep } from "node:path";
+import { groupBy, unique } from "../collections.js";
+import { ifPresent } from "../disk/read.js";
+import { type Diagnostic, skipped } from "../errors.js";
+import { parseSkill, readSkillBytes, revisionOf, skillBody } from "../skill/parse.js";
+import type { ArchiveOrigin } from "./archive-origins.js";
+import { ON_DEMAND, type Skill, TOP_LEVEL } from "./capability.js";
+import type { Progress } from "./catalog.js";
+import { markCopies } from "./copies.js";
+import type { Entry } from "./entry.js";
+import type { Readings } from "./readings.js";
+import { assignIds } from "./skill-ids.js";
+import type { Sighting, Survey } from "./survey.js";
+
+export interface SkillEntries {
+  entries: Entry[];
+  diagnostics: Diagnostic[];
+  /** The folders whose other files were compared, to tell copies from look-alikes. */
+  compared: string[];
+}
+
+export function skillEntries(
+  { roots, sightings }: Survey,
+  origins: Map<string, ArchiveOrigin>,
+  readings: Readings,
+  onProgress?: Progress,
+): SkillEntries {
+  const diagnostics: Diagnostic[] = [];
+  const found: { skill: Skill; precedence: number }[] = [];
+  const groups = [...groupBy(sightings, ({ realFile, root }) => `${root.project}\0${realFile}`).values()];
+  for (const [index, group] of groups.entries()) {
+    // The real folder decides the ID, so that linking a skill into an earlier store does not rename it.
+    const owner = group.find(({ viaLink }) => !viaLink) ?? group[0];
+    try {
+      const facts = readings.get(owner.file, owner.stamp, () => readFacts(owner.file));
+      if (owner.flat && !facts.hasFrontmatter) {
+        diagnostics.push(notASkill(owner.file));
+      } else {
+        diagnostics.push(...facts.diagnostics);
+        found.push({ skill: skillOf(owner, group, facts), precedence: roots.indexOf(owner.root) });
+      }
+    } catch (error) {
+      diagnostics.push(skipped(owner.file, error));
+    }
+    onProgress?.(index + 1, groups.length);
+  }
+  const skills = found.sort((a, b) => a.precedence - b.precedence).map(({ skill }) => skill);
+  assignIds(skills, origins);
+  const compared = markCopies(skills, readings);
+  return {
+    entries: found.map(({ skill, precedence }) => skillEntry(skill, precedence)),
+    diagnostics,
+    compared,
+  };
+}
+
+type Facts = ReturnType<typeof readFacts>;
+
+function readFacts(file: string) {
+  const bytes = readSkillBytes(file);
+  const { frontmatter, keyLines: _lines, body: _body, bodyLine: _line, ...fields } = parseSkill(bytes, file);
+  return { ...fields, revision: revisionOf(bytes), hasFrontmatter: frontmatter !== undefined };
+}
+
+function skillOf(owner: Sighting, group: Sighting[], facts: Facts): Skill {
+  const { diagnostics: _diagnostics, hasFrontmatter: _has, ...fields } = facts;
+  const stores = unique(group.filter(({ root }) => root.isStore).map(({ root }) => root.id));
+  return {
+    type: "skill",
+    id: "",
+    legacyId: "",
+    otherIds: [],
+    ...fields,
+    category: categoryOf(owner),
+    sourcePath: owner.file,
+    availability: stores.length > 0 ? stores : [ON_DEMAND],
+    aliases: [],
+    project: owner.root.project,
+    source: owner.root.id,
+    sourceTrust: owner.root.trust,
+    realFile: owner.realFile,
+    folder: owner.flat ? null : dirname(owner.realFile),
+    stamp: owner.stamp,
+    fingerprint: facts.revision,
+    isCopy: false,
+    archived: owner.root.id === "archive",
+    locations: group.map(({ root, file, viaLink }) => ({ store: root.id, root: root.path, file, viaLink })),
+  };
+}
+
+function categoryOf({ root, file, flat }: Sighting): string {
+  const [first = "", ...below] = relative(root.path, dirname(file)).split(sep);
+  const isNested = flat ? first !== "" : below.length > 0 || first.startsWith(".");
+  return isNested ? first : TOP_LEVEL;
+}
+
+function skillEntry(skill: Skill, precedence: number): Entry {
+  const { name, description, tags, aliases, revision, sourcePath } = skill;
+  // An archive's batch says nothing about the skill, and archiving must not change how it ranks.
+  const category = skill.archived || skill.category === TOP_LEVEL ? "" : skill.category;
+  return {
+    record: skill,
+    precedence,
+    textKey: `${revision}\0${name}\0${category}`,
+    text() {
+      // Read a second time, since the bodies of a large library do not fit in memory together.
+      const bytes = ifPresent(() => readSkillBytes(sourcePath));
+      return {
+        kind: "skill",
+        name,
+        description,
+        tags,
+        aliases,
+        category,
+        body: bytes ? skillBody(bytes) : "",
+      };
+    },
+  };
+}
+
+function notASkill(path: string): Diagnostic {
+  const detail = `${basename(path)} has no frontmatter, so it was not taken for a skill.`;
+  return {
+    level: "info",
+    code: "NOT_A_SKILL",
+    path,
+    detail,
+    hint: "If it is one, give it a name and a description.",
+  };
+}

@@ -1,0 +1,71 @@
+import { unique } from "../collections.js";
+import type { SearchDocument } from "../search/text-index.js";
+import { fold } from "../text.js";
+import { type Capability, isCopy } from "./capability.js";
+import type { Progress } from "./catalog.js";
+import type { Entry } from "./entry.js";
+import type { Store } from "./store.js";
+
+/** Makes a part's records equal to `entries`, touching only the rows and texts that differ. */
+export function writeRecords(store: Store, part: string, entries: Entry[], onProgress?: Progress): void {
+  const { docs, added } = numberTexts(store, entries);
+  const stored = store.sql("SELECT row, precedence, doc, json FROM records WHERE part = ?").all(part);
+  const obsolete = new Map<string, number>(
+    stored.map((row) => [`${row.precedence} ${row.doc} ${row.json}`, row.row]),
+  );
+  const fresh = entries
+    .map(({ record, precedence, textKey }) => ({
+      record,
+      precedence,
+      doc: docs.get(textKey) ?? 0,
+      json: JSON.stringify(record),
+    }))
+    .filter(({ precedence, doc, json }) => !obsolete.delete(`${precedence} ${doc} ${json}`));
+
+  for (const row of obsolete.values()) {
+    const { json } = store.sql("DELETE FROM records WHERE row = ? RETURNING json").get(row);
+    for (const id of foldedIds(JSON.parse(json)))
+      store.sql("DELETE FROM ids WHERE folded_id = ? AND row = ?").run(id, row);
+  }
+  for (const { record, precedence, doc, json } of fresh) {
+    const { id, type, name, project = null } = record;
+    const { lastInsertRowid: row } = store
+      .sql("INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+      .run(part, id, type, fold(name), Number(isCopy(record)), project, precedence, doc, json);
+    for (const folded of foldedIds(record)) store.sql("INSERT INTO ids VALUES (?, ?)").run(folded, row);
+  }
+
+  const orphans = store
+    .sql("DELETE FROM documents WHERE doc NOT IN (SELECT doc FROM records) RETURNING doc")
+    .all();
+  if (orphans.length + added.size === 0) return;
+  store.text.update({ remove: orphans.map(({ doc }) => doc), add: textsOf(added, onProgress) });
+}
+
+/** Finds each entry's document number, giving new ones to the texts that the index lacks. */
+function numberTexts(store: Store, entries: Entry[]) {
+  const docs = new Map<string, number>();
+  const added = new Map<number, Entry>();
+  for (const entry of entries) {
+    const key = entry.textKey;
+    if (docs.has(key)) continue;
+    const known = store.sql("SELECT doc FROM documents WHERE key = ?").get(key);
+    const doc =
+      known?.doc ?? Number(store.sql("INSERT INTO documents VALUES (NULL, ?)").run(key).lastInsertRowid);
+    docs.set(key, doc);
+    if (!known) added.set(doc, entry);
+  }
+  return { docs, added };
+}
+
+function* textsOf(added: Map<number, Entry>, onProgress?: Progress): Generator<[number, SearchDocument]> {
+  let done = 0;
+  for (const [doc, entry] of added) {
+    yield [doc, entry.text()];
+    onProgress?.(++done, added.size);
+  }
+}
+
+function foldedIds({ id, otherIds }: Capability): string[] {
+  return unique([id, ...otherIds].map(fold));
+}
