@@ -1,0 +1,53 @@
+import { appendFileSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Context } from "../context.js";
+import { asCapfindError, systemCode } from "../errors.js";
+
+/** Queries are left out: they hold whatever the user was working on. */
+const KEPT_ARGUMENTS = ["agent", "capability_id", "id", "name"];
+const MAX_LENGTH = 400;
+
+export function auditLogPath(context: Context): string {
+  return join(context.library, "_audit.log");
+}
+
+/** Runs a call and appends one line about it to the audit log. */
+export async function audited<T>(
+  context: Context,
+  tool: string,
+  given: object,
+  call: () => Promise<T>,
+): Promise<T> {
+  const kept = Object.entries(given)
+    .filter(
+      ([key, value]) =>
+        KEPT_ARGUMENTS.includes(key) && ["string", "number", "boolean"].includes(typeof value),
+    )
+    .map(([key, value]) => [key, typeof value === "string" ? value.slice(0, MAX_LENGTH) : value]);
+  const log = (status: "ok" | "error", code?: string) =>
+    append(context, {
+      ts: context.now() / 1000,
+      tool: tool.slice(0, MAX_LENGTH),
+      status,
+      arguments: Object.fromEntries(kept),
+      code,
+    });
+  try {
+    const result = await call();
+    log("ok");
+    return result;
+  } catch (error) {
+    log("error", asCapfindError(error)?.code ?? "INTERNAL");
+    throw error;
+  }
+}
+
+function append(context: Context, entry: object): void {
+  try {
+    mkdirSync(context.library, { recursive: true });
+    appendFileSync(auditLogPath(context), `${JSON.stringify(entry)}\n`);
+  } catch (error) {
+    // A log that cannot be written must not fail the call.
+    if (systemCode(error) === undefined) throw error;
+  }
+}

@@ -1,0 +1,74 @@
+import { clientById, skillFoldersReadBy } from "../agents/clients.js";
+import { type Capability, checkKind, type Kind } from "../catalog/capability.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { PLUGIN_ROOTS } from "../catalog/roots.js";
+import { groupBy } from "../collections.js";
+import type { Context } from "../context.js";
+import { toPosix } from "../disk/paths.js";
+import { compareText, fold } from "../text.js";
+import { isBlocked, trustGate } from "./skill-trust.js";
+
+export interface ListOptions {
+  kind?: Kind;
+  category?: string;
+  /** Only what lies in this agent's folders and configs, shared folders included. */
+  agent?: string;
+}
+
+export interface ListedCapability {
+  id: string;
+  type: Kind;
+  name: string;
+  category: string;
+  description: string;
+  availability: string[];
+  /** Present for a skill that searches leave out. */
+  blocked?: true;
+}
+
+/** The whole catalog by kind and name. Identical copies of a skill are one row. */
+export async function list(
+  catalog: Catalog,
+  { kind, category, agent }: ListOptions = {},
+): Promise<ListedCapability[]> {
+  checkKind(kind);
+  const isForAgent = agent === undefined ? () => true : agentFilter(catalog.context, agent);
+  return catalog.read((view) => {
+    const gate = trustGate(catalog.context, view);
+    const wanted = view
+      .all(kind)
+      .filter((record) => (!category || fold(record.category) === fold(category)) && isForAgent(record));
+    const distinct = groupBy(wanted, (record) =>
+      record.type === "skill" ? record.name + record.fingerprint : record.id,
+    );
+    return Array.from(distinct.values(), ([record]) => {
+      const { id, type, name, category, description, availability } = record;
+      return {
+        id,
+        type,
+        name,
+        category,
+        description,
+        availability,
+        ...(isBlocked(gate, record) && { blocked: true as const }),
+      };
+    }).sort(
+      (a, b) =>
+        compareText(a.type, b.type) || compareText(fold(a.name), fold(b.name)) || compareText(a.id, b.id),
+    );
+  });
+}
+
+function agentFilter(context: Context, agent: string): (record: Capability) => boolean {
+  const client = clientById(agent);
+  const folders = skillFoldersReadBy(context, client);
+  const pluginRoot = PLUGIN_ROOTS.find((root) => root.client === agent)?.id;
+  const isProjectFolder = (root: string) =>
+    client.projectFolders?.some((folder) => toPosix(root).endsWith(`/${folder}`));
+  return (record) =>
+    record.type === "skill"
+      ? record.locations.some(({ store, root }) =>
+          store === "project" ? isProjectFolder(root) : store === pluginRoot || folders.includes(root),
+        )
+      : record.availability.includes(agent);
+}
