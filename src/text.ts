@@ -31,3 +31,8 @@ export function clip(text: string, length: number): string {
 export function plural(count: number, noun: string): string {
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** Spells the matching characters of a JSON text as escapes, which leaves its value unchanged. */
+export function escapeInJson(json: string, characters: RegExp): string {
+  return json.replace(characters, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

@@ -1,4 +1,5 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
+import { type Context, createContext } from "../context.js";
 
 /** For `addHelpText("after", …)`: every command's help ends with examples. */
 export function examples(...commands: string[]): string {
@@ -19,4 +20,12 @@ export function collect(value: string, earlier: string[] = []): string[] {
       .map((item) => item.trim())
       .filter(Boolean),
   ];
+}
+
+export function libraryOption(): Option {
+  return new Option("--library <folder>", "use this library folder, as CAPFIND_LIBRARY does");
+}
+
+export function withLibrary(context: Context, library: string | undefined): Context {
+  return library === undefined ? context : createContext({ ...context, library });
 }

@@ -1,7 +1,7 @@
 import { fstatSync, writeSync } from "node:fs";
 import type { Environment } from "../context.js";
 import { systemCode } from "../errors.js";
-import { clip } from "../text.js";
+import { clip, escapeInJson } from "../text.js";
 
 const STYLES = {
   bold: [1, 22],
@@ -55,8 +55,7 @@ export class Terminal {
 
   json(value: unknown): void {
     // JSON itself escapes only the first 32 control characters.
-    const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    this.write(`${JSON.stringify(value, null, 2).replace(CONTROL_CHARACTER, escaped)}\n`);
+    this.write(`${escapeInJson(JSON.stringify(value, null, 2), CONTROL_CHARACTER)}\n`);
   }
 
   /** Aligned columns, one line a row. On a terminal the last column is cut to fit. */

@@ -1,0 +1,26 @@
+import { type Command, Option } from "commander";
+import { TRUST_STATES } from "../../catalog/capability.js";
+import { registerSource } from "../../catalog/sources.js";
+import type { Cli } from "../cli.js";
+import { examples, libraryOption, wholeNumber, withLibrary } from "../options.js";
+
+export function define(command: Command, { context, out }: Cli): void {
+  command
+    .requiredOption("--id <id>", "a short name, which begins the IDs of its skills")
+    .requiredOption("--path <folder>", "the folder, searched at any depth")
+    .option("--priority <number>", "lower numbers win ties (default: 10)", wholeNumber)
+    .addOption(
+      new Option("--trust <state>", "the trust state of its skills (default: approved)").choices(
+        TRUST_STATES,
+      ),
+    )
+    .addOption(libraryOption())
+    .option("--dry-run", "change nothing")
+    .option("--json", "print the source as JSON")
+    .addHelpText("after", examples("capfind register-source --id team --path ~/src/team-skills"))
+    .action(({ library, dryRun, json, ...wanted }) => {
+      const source = registerSource(withLibrary(context, library), wanted, { dryRun });
+      if (json) out.json(source);
+      else out.line(`${dryRun ? "Would register" : "Registered"} ${source.path} as "${source.id}".`);
+    });
+}

@@ -1,0 +1,19 @@
+import type { Command } from "commander";
+import type { Cli } from "../cli.js";
+import { examples, wholeNumber } from "../options.js";
+import { printSearch } from "../search-output.js";
+
+export function define(command: Command, cli: Cli): void {
+  command
+    .argument("<query...>", "the task, a name or an ID")
+    .option("--kind <kind>", "only skill, tool or plugin")
+    .option("--limit <count>", "how many results, from 1 to 20 (default: 3)", wholeNumber)
+    .option("--agent <agent>", "prefer what this agent already has")
+    .option("--project-hint <words>", "prefer what fits this kind of project")
+    .option("--json", "print the results as JSON")
+    .addHelpText(
+      "after",
+      examples('capfind search "form validation zod"', "capfind search browser --kind tool --json"),
+    )
+    .action((words, options) => printSearch(cli, words, options));
+}

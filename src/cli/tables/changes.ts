@@ -1,0 +1,3 @@
+import type { CommandEntry } from "../cli.js";
+
+export const CHANGE_COMMANDS: CommandEntry[] = [];

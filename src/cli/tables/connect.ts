@@ -1,0 +1,3 @@
+import type { CommandEntry } from "../cli.js";
+
+export const CONNECT_COMMANDS: CommandEntry[] = [];

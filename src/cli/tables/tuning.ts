@@ -1,0 +1,3 @@
+import type { CommandEntry } from "../cli.js";
+
+export const TUNING_COMMANDS: CommandEntry[] = [];

@@ -1,0 +1,1 @@
+export { CapfindError, type Diagnostic } from "./errors.js";

@@ -1,0 +1,67 @@
+import {
+  type CallToolResult,
+  type ListToolsResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+} from "@modelcontextprotocol/server";
+import type { Catalog } from "../catalog/catalog.js";
+import { asCapfindError, CapfindError, messageOf } from "../errors.js";
+import { audited } from "../finder/audit.js";
+import { packageVersion } from "../package-info.js";
+import { listing } from "./tool.js";
+import { CONTRACT } from "./tools/contract-info.js";
+import { TOOLS } from "./tools/index.js";
+
+/** In Codex this is all that the model sees of the server until it goes looking. */
+const INSTRUCTIONS =
+  "The user has a library of skills and MCP tools that your prompt does not list. Before a specialised task " +
+  "(a framework, file format, service or workflow), call search_capabilities with the task in a few words. " +
+  "If a skill fits, load_skill its id and follow it; otherwise carry on. Activate only when asked.";
+
+const CACHEABLE = { ttlMs: 3_600_000, cacheScope: "public" } as const;
+
+/** The low-level server, because the high-level one drops an error's code. */
+export function createServer(catalog: Catalog): Server {
+  const server = new Server(
+    { name: CONTRACT, version: packageVersion() },
+    {
+      capabilities: { tools: { listChanged: false } },
+      instructions: INSTRUCTIONS,
+      cacheHints: { "server/discover": CACHEABLE, "tools/list": CACHEABLE },
+    },
+  );
+  server.setRequestHandler("tools/list", () => ({ tools: TOOLS.map(listing) }) as ListToolsResult);
+  server.setRequestHandler("tools/call", ({ params }) =>
+    callTool(catalog, params.name, params.arguments ?? {}),
+  );
+  return server;
+}
+
+async function callTool(catalog: Catalog, name: string, given: object): Promise<CallToolResult> {
+  try {
+    const result = await audited(catalog.context, name, given, () => toolNamed(name).call(catalog, given));
+    return { content: [{ type: "text", text: JSON.stringify(result) }] };
+  } catch (error) {
+    const failure = asCapfindError(error);
+    if (!failure)
+      return { isError: true, content: [{ type: "text", text: `INTERNAL: ${messageOf(error)}` }] };
+    // Most clients show their model only the message, so it carries the code and the next step too.
+    const { code, message, hint } = failure;
+    throw new ProtocolError(
+      ProtocolErrorCode.InvalidParams,
+      `${code}: ${message} ${hint}`,
+      code === "INVALID_ARGUMENT" ? undefined : { code },
+    );
+  }
+}
+
+function toolNamed(name: string) {
+  const tool = TOOLS.find((candidate) => candidate.name === name);
+  if (tool) return tool;
+  throw new CapfindError(
+    "INVALID_ARGUMENT",
+    `There is no tool "${name}".`,
+    "List the tools to see their names.",
+  );
+}

@@ -1,0 +1,59 @@
+import { createInterface } from "node:readline";
+import {
+  type JSONRPCMessage,
+  ProtocolErrorCode,
+  parseJSONRPCMessage,
+  type Transport,
+} from "@modelcontextprotocol/server";
+import { escapeInJson } from "../text.js";
+
+/**
+ * One JSON-RPC message a line. Unlike the SDK's transport it answers a line that it cannot read,
+ * and lets calls finish after the input has ended, which is how scripts use a server.
+ */
+export class LineTransport implements Transport {
+  onmessage?: Transport["onmessage"];
+  onclose?: () => void;
+
+  constructor(
+    private readonly input: NodeJS.ReadableStream = process.stdin,
+    private readonly output: NodeJS.WritableStream = process.stdout,
+  ) {}
+
+  async start(): Promise<void> {
+    this.output.on("error", () => this.close());
+    createInterface({ input: this.input }).on("line", (line) => this.receive(line.trim()));
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.write(message);
+  }
+
+  async close(): Promise<void> {
+    this.input.pause();
+    this.onclose?.();
+  }
+
+  private receive(line: string): void {
+    if (line === "") return;
+    let value: unknown;
+    let message: JSONRPCMessage;
+    try {
+      value = JSON.parse(line);
+      message = parseJSONRPCMessage(value);
+    } catch {
+      const error =
+        value === undefined
+          ? { code: ProtocolErrorCode.ParseError, message: "The line is not JSON." }
+          : { code: ProtocolErrorCode.InvalidRequest, message: "The line is not a JSON-RPC 2.0 message." };
+      this.write({ jsonrpc: "2.0", id: Object(value).id ?? null, error });
+      return;
+    }
+    this.onmessage?.(message);
+  }
+
+  /** In ASCII, which survives a client that reads the pipe in a legacy code page. */
+  private write(message: object): void {
+    this.output.write(`${escapeInJson(JSON.stringify(message), /[^ -~]/g)}\n`);
+  }
+}

@@ -1,0 +1,47 @@
+import * as z from "zod";
+import type { Catalog } from "../catalog/catalog.js";
+import { CapfindError } from "../errors.js";
+
+export interface Tool {
+  name: string;
+  /** Sent with every request by some clients, so every word has to earn its place. */
+  description: string;
+  readOnly: boolean;
+  input: z.ZodObject;
+  call(catalog: Catalog, given: unknown): Promise<unknown>;
+}
+
+interface ToolDefinition<Fields extends z.ZodRawShape> extends Omit<Tool, "input" | "call"> {
+  input: Fields;
+  run(catalog: Catalog, input: z.infer<z.ZodObject<Fields>>): unknown;
+}
+
+export function defineTool<Fields extends z.ZodRawShape>({ run, ...tool }: ToolDefinition<Fields>): Tool {
+  const input = z.strictObject(tool.input);
+  return {
+    ...tool,
+    input,
+    async call(catalog, given) {
+      const parsed = input.safeParse(given);
+      if (parsed.success) return run(catalog, parsed.data);
+      const faults = parsed.error.issues.map(({ path, message }) => [...path, message].join(": "));
+      const hint = `${tool.name} takes: ${Object.keys(tool.input).join(", ") || "no arguments"}.`;
+      throw new CapfindError("INVALID_ARGUMENT", `${faults.join("; ")}.`, hint);
+    },
+  };
+}
+
+/** A tool as `tools/list` shows it, less what tells a model nothing. */
+export function listing({ name, description, input, readOnly }: Tool) {
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(input, {
+    override({ jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    },
+  });
+  return {
+    name,
+    description,
+    inputSchema: { ...schema, type: "object" },
+    ...(readOnly && { annotations: { readOnlyHint: true } }),
+  };
+}

@@ -1,0 +1,13 @@
+import type { Tool } from "../tool.js";
+import { getContractInfo } from "./contract-info.js";
+import { getCapability, getToolSchema, loadSkill, searchCapabilities } from "./find.js";
+import { refreshCatalog } from "./refresh.js";
+
+export const TOOLS: readonly Tool[] = [
+  getContractInfo,
+  searchCapabilities,
+  getCapability,
+  loadSkill,
+  getToolSchema,
+  refreshCatalog,
+];

@@ -1,0 +1,13 @@
+import * as z from "zod";
+import { defineTool } from "../tool.js";
+
+export const refreshCatalog = defineTool({
+  name: "refresh_catalog",
+  description: "Rescan. probe_tools starts local servers to list their tools.",
+  readOnly: false,
+  input: { probe_tools: z.boolean().optional() },
+  async run(catalog) {
+    const { indexed, path } = await catalog.refresh();
+    return { indexed, path };
+  },
+});
