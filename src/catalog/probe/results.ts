@@ -1,0 +1,68 @@
+/** What probing found. It is kept beside the index and is as disposable, but outlives a rebuild. */
+
+import { randomUUID } from "node:crypto";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { DeclaredServer } from "../../agents/servers.js";
+import type { Context } from "../../context.js";
+import { sha256 } from "../../disk/hash.js";
+import * as shape from "../../disk/shape.js";
+import { readState } from "../../disk/state-file.js";
+import { CapfindError, type Diagnostic } from "../../errors.js";
+import { haveMoved } from "../stamps.js";
+import { indexFolder } from "../store.js";
+
+const LIFETIME_MS = 7 * 24 * 3_600_000;
+
+const TOOL = shape.object({ name: shape.string, description: shape.string, inputSchema: shape.unknown });
+const RESULT = shape.object({
+  /** See `configFingerprint`. */
+  config: shape.string,
+  /** The stamps of its launch files. */
+  files: shape.record(shape.string),
+  /** In milliseconds since the epoch. */
+  probedAt: shape.number,
+  tools: shape.array(TOOL),
+});
+const FORMAT = { versionKey: "format", version: 1, shape: shape.object({ results: shape.array(RESULT) }) };
+
+export type ProbedTool = shape.Infer<typeof TOOL>;
+export type ProbeResult = shape.Infer<typeof RESULT>;
+
+export function resultsPath(context: Context): string {
+  return join(indexFolder(context), "probed-tools.json");
+}
+
+/** The results that have not expired. A damaged file is reported, and the next probe replaces it. */
+export function readResults(context: Context, diagnostics: Diagnostic[] = []): ProbeResult[] {
+  const path = resultsPath(context);
+  try {
+    const results = readState(path, FORMAT)?.results ?? [];
+    return results.filter((result) => context.now() < expiryOf(result) && !haveMoved(result.files));
+  } catch (error) {
+    if (!(error instanceof CapfindError)) throw error;
+    const hint = "Run `capfind refresh --probe-tools`.";
+    diagnostics.push({ level: "warning", code: error.code, path, detail: error.message, hint });
+    return [];
+  }
+}
+
+export function writeResults(context: Context, results: ProbeResult[]): void {
+  const scratch = `${resultsPath(context)}.${randomUUID()}`;
+  mkdirSync(indexFolder(context), { recursive: true });
+  writeFileSync(scratch, JSON.stringify({ format: FORMAT.version, results }));
+  renameSync(scratch, resultsPath(context));
+}
+
+export function expiryOf({ probedAt }: ProbeResult): number {
+  return probedAt + LIFETIME_MS;
+}
+
+/** Of the server's own entry, so that a client's other writes to its config change nothing. */
+export function configFingerprint({ name, project, entry }: DeclaredServer): string {
+  const inOrder = Object.keys(entry)
+    .sort()
+    .map((key) => [key, entry[key]]);
+  const spell = (_: string, value: unknown) => (typeof value === "bigint" ? String(value) : value);
+  return sha256(JSON.stringify([name, project, inOrder], spell));
+}

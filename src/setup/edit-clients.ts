@@ -1,0 +1,98 @@
+/** Runs one edit for each of several clients as a single transaction. One that fails does not stop the others. */
+
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { unique } from "../collections.js";
+import type { Context } from "../context.js";
+import type { Step } from "../disk/plan.js";
+import { libraryLedger, transact } from "../disk/transaction.js";
+import { asCapfindError } from "../errors.js";
+import { Draft, type FileChange } from "./draft.js";
+
+export type SetupStatus =
+  | "added"
+  | "updated"
+  | "removed"
+  | "unchanged"
+  /** The client is not installed. */
+  | "skipped"
+  | "unsupported"
+  /** The original Python server's entry is there, and was left. */
+  | "legacy"
+  | "conflict"
+  | "failed";
+
+export interface ClientOutcome {
+  agent: string;
+  status: SetupStatus;
+  path?: string;
+  /** The error's code, if it failed. */
+  code?: string;
+  detail?: string;
+}
+
+export interface SetupReport {
+  dry_run: boolean;
+  clients: ClientOutcome[];
+  diffs: { path: string; diff: string }[];
+  /** Its number in `capfind history`, which holds the backups. */
+  change?: number;
+}
+
+export interface ClientEdit {
+  /** Starts the line in the history, which goes on to name the clients. */
+  summary: string;
+  agents: readonly string[];
+  edit(draft: Draft, agent: string): Omit<ClientOutcome, "agent">;
+  /** Steps that put in place what the edited files refer to. */
+  support?: readonly Step[];
+  dryRun?: boolean;
+}
+
+const SECRET_VALUE =
+  /((?:key|token|secret|password|authorization)\w{0,40}["']?\s{0,8}[:=]\s{0,8})("[^"\n]*"|[^\s,}]+)/gi;
+
+export function editClients(context: Context, request: ClientEdit): SetupReport {
+  const { agents, edit, support = [], dryRun = false } = request;
+  const makePlan = () => {
+    const draft = new Draft(context);
+    const clients = unique(agents).map((agent) => ({ agent, ...attempt(draft, () => edit(draft, agent)) }));
+    const isUsed = clients.some((client) => isChange(client) || client.status === "unchanged");
+    const changed = clients.filter(isChange).map(({ agent }) => agent);
+    const summary = `${request.summary} ${(changed.length > 0 ? changed : agents).join(", ")}`;
+    return { summary, steps: [...draft.steps(), ...(isUsed ? support : [])], clients, draft };
+  };
+  const { plan, receipt } = transact(libraryLedger(context), makePlan, { dryRun });
+  return {
+    dry_run: dryRun,
+    clients: plan.clients,
+    diffs: plan.draft.changes().map(diffOf),
+    change: receipt?.id,
+  };
+}
+
+export function isChange({ status }: ClientOutcome): boolean {
+  return status === "added" || status === "updated" || status === "removed";
+}
+
+export function needsAttention({ status }: ClientOutcome): boolean {
+  return status === "legacy" || status === "conflict" || status === "failed";
+}
+
+function attempt(draft: Draft, edit: () => Omit<ClientOutcome, "agent">): Omit<ClientOutcome, "agent"> {
+  try {
+    return draft.attempt(edit);
+  } catch (error) {
+    const failure = asCapfindError(error);
+    if (!failure) throw error;
+    return { status: "failed", code: failure.code, detail: `${failure.message} ${failure.hint}` };
+  }
+}
+
+/** Without context lines and with likely secrets masked: it is often an agent that reads this. */
+function diffOf({ path, before, after }: FileChange): { path: string; diff: string } {
+  const from = before === undefined ? "/dev/null" : path;
+  const to = after === undefined ? "/dev/null" : path;
+  const options = { context: 0, headerOptions: FILE_HEADERS_ONLY };
+  const diff = createTwoFilesPatch(from, to, before ?? "", after ?? "", undefined, undefined, options);
+  return { path, diff: diff.replace(SECRET_VALUE, '$1"***"') };
+}
