@@ -3,12 +3,13 @@ import { basename, dirname, join } from "node:path";
 import { CapfindError } from "../errors.js";
 import { type Fingerprint, fileFingerprint, fingerprint, isOccupied } from "./fingerprint.js";
 import type { Change } from "./journal.js";
+import { isInside } from "./paths.js";
 import type { FolderStep, PruneStep, Step } from "./plan.js";
 import { realDestination } from "./real-path.js";
 
 export type ContentStep = Exclude<Step, FolderStep | PruneStep>;
 
-/** A step tied to a real path. For a copy, `change.after` is known only once it has been staged. */
+/** A step tied to a real path. For an unverified copy, `change.after` is `special` until it is staged. */
 export interface Operation {
   step: ContentStep;
   change: Change;
@@ -71,7 +72,8 @@ function resolveStep(step: ContentStep, locate: (path: string) => string): Chang
     case "link":
       return { path, before: checkHolds(path, step.expect ?? "absent"), after: `link:${step.target}` };
     case "copy":
-      return { path, before: checkHolds(path, step.expect ?? "absent"), after: step.verify ?? "absent" };
+      if (!step.only && isInside(locate(step.from), path)) throw inTheWay(path, `outside ${step.from}`);
+      return { path, before: checkHolds(path, step.expect ?? "absent"), after: step.verify ?? "special" };
     case "remove":
       return { path, before: checkHolds(path, step.expect), after: "absent" };
     case "move": {

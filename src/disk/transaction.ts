@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { asCapfindError, CapfindError, messageOf, systemCode } from "../errors.js";
 import { nextId } from "./history.js";
 import {
+  type Change,
   checkConfined,
   type Ledger,
   type Receipt,
@@ -30,6 +31,8 @@ export interface TransactOptions {
 
 export interface Transaction<P extends Plan> {
   plan: P;
+  /** What was changed or, in a dry run, would be. */
+  changes: Change[];
   /** Absent for a dry run, and when the disk already was as planned. */
   receipt?: Receipt;
   /** The unfinished transaction that had to be settled first. */
@@ -51,19 +54,31 @@ export function transact<P extends Plan>(
 ): Transaction<P> {
   if (options.dryRun) {
     const plan = makePlan();
-    checkConfined(ledger, startJournal(ledger, plan, resolvePlan(plan.steps)));
-    return { plan };
+    const journal = startJournal(ledger, plan, resolvePlan(plan.steps));
+    checkConfined(ledger, journal);
+    return { plan, changes: journal.changes };
   }
   return exclusively(ledger, options, () => {
     const recovered = settlePending(ledger);
     const plan = makePlan();
-    return { plan, receipt: apply(ledger, plan, options), recovered };
+    const receipt = apply(ledger, plan, options);
+    return { plan, changes: receipt?.changes ?? [], receipt, recovered };
   });
 }
 
 /** Settles an unfinished transaction, as the next write would, and gives its journal. */
 export function recover(ledger: Ledger, options: Pick<TransactOptions, "waitMs"> = {}): Receipt | undefined {
   return readJournal(ledger) && exclusively(ledger, options, () => settlePending(ledger));
+}
+
+/** The journal that a dead or failed process left. One whose writer is still at work does not count. */
+export function abandonedJournal(ledger: Ledger): Receipt | undefined {
+  try {
+    return readJournal(ledger) && exclusively(ledger, { waitMs: 0 }, () => readJournal(ledger));
+  } catch (error) {
+    if (error instanceof CapfindError && error.code === "BUSY") return undefined;
+    throw error;
+  }
 }
 
 function exclusively<T>(ledger: Ledger, { waitMs = DEFAULT_WAIT_MS }: TransactOptions, work: () => T): T {

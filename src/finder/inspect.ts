@@ -4,8 +4,9 @@ import type { Catalog } from "../catalog/catalog.js";
 import { describe, describeSkill } from "../catalog/describe.js";
 import { lookUp } from "../catalog/lookup.js";
 import { CapfindError } from "../errors.js";
+import { subjectOf } from "../trust/overrides.js";
 import { trustOf } from "../trust/status.js";
-import { trustGate, trustSubject } from "./skill-trust.js";
+import { trustGate } from "./skill-trust.js";
 
 export type CapabilityDetails = Awaited<ReturnType<typeof inspect>>;
 
@@ -17,7 +18,7 @@ export async function inspect(catalog: Catalog, id: string) {
   return catalog.read((view) => {
     if (record.type !== "skill") return describe(record, []);
     const details = describeSkill(record, view.named(record.name));
-    const trust = trustOf(trustGate(catalog.context, view), trustSubject(record));
+    const trust = trustOf(trustGate(catalog.context, view), subjectOf(record));
     return {
       ...details,
       trust_status: trust.status,

@@ -6,9 +6,10 @@ import type { CatalogView } from "../catalog/view.js";
 import { decodeText, ifPresent } from "../disk/read.js";
 import { CapfindError } from "../errors.js";
 import { readSkill, readSkillBytes, revisionOf } from "../skill/parse.js";
+import { subjectOf } from "../trust/overrides.js";
 import { blockedError, trustOf } from "../trust/status.js";
 import { fileInSkill, listSkillFiles } from "./skill-files.js";
-import { trustGate, trustSubject } from "./skill-trust.js";
+import { trustGate } from "./skill-trust.js";
 
 const MAX_LISTED_FILES = 100;
 
@@ -48,10 +49,9 @@ export async function load(catalog: Catalog, id: string, options: LoadOptions = 
   const status = await catalog.read((view) => {
     const gate = trustGate(catalog.context, view);
     for (const holder of [skill, ...nestedSkillsHolding(file, skill, view)]) {
-      if (gate.isBlocked(trustSubject(holder)))
-        throw blockedError(holder.id, trustOf(gate, trustSubject(holder)));
+      if (gate.isBlocked(subjectOf(holder))) throw blockedError(holder.id, trustOf(gate, subjectOf(holder)));
     }
-    return trustOf(gate, trustSubject(skill)).status;
+    return trustOf(gate, subjectOf(skill)).status;
   });
   if (options.revision !== undefined && options.revision !== skill.revision) {
     const hint = "Inspect it again, or load it without a revision.";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Capability, type Skill, TRUST_STATES, type TrustState } from "../catalog/capability.js";
+import { type Skill, TRUST_STATES, type TrustState } from "../catalog/capability.js";
 import type { Context } from "../context.js";
 import * as shape from "../disk/shape.js";
 import { readState } from "../disk/state-file.js";
@@ -37,18 +37,14 @@ const OVERRIDES_FILE = shape.object({ overrides: shape.record(OVERRIDE) });
 
 export type Override = shape.Infer<typeof OVERRIDE>;
 
-/** `namesakes` are the records of the same name: a copy of a skill from a blocked source is blocked too. */
-export function subjectOf(skill: Skill, namesakes: readonly Capability[] = []): TrustSubject {
-  const isBlockedCopy = namesakes.some(
-    (other) => other.type === "skill" && other.revision === skill.revision && other.sourceTrust === "blocked",
-  );
+export function subjectOf(skill: Skill): TrustSubject {
   return {
     id: skill.id,
     legacyIds: skill.otherIds,
     path: skill.realFile,
     isFlat: skill.folder === null,
     revision: skill.revision,
-    sourceTrust: isBlockedCopy ? "blocked" : skill.sourceTrust,
+    sourceTrust: skill.sourceTrust,
   };
 }
 

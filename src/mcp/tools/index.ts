@@ -1,4 +1,5 @@
 import type { Tool } from "../tool.js";
+import { activateSkillTool, deactivateSkillTool, prepareActivationTool } from "./activation.js";
 import { getContractInfo } from "./contract-info.js";
 import { getCapability, getToolSchema, loadSkill, searchCapabilities } from "./find.js";
 import { refreshCatalog } from "./refresh.js";
@@ -9,5 +10,8 @@ export const TOOLS: readonly Tool[] = [
   getCapability,
   loadSkill,
   getToolSchema,
+  prepareActivationTool,
+  activateSkillTool,
+  deactivateSkillTool,
   refreshCatalog,
 ];

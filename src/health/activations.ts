@@ -1,0 +1,132 @@
+/** Compares the records of activations with the disk, and with each other. */
+
+import { existsSync } from "node:fs";
+import { asSourceTree, describeDrift, inspectTarget } from "../activation/ownership.js";
+import { type Activation, type LockEntry, lockPath, readLock, readManifests } from "../activation/records.js";
+import type { Context } from "../context.js";
+import { fingerprint, isOccupied } from "../disk/fingerprint.js";
+import type { Step } from "../disk/plan.js";
+import { writeState } from "../disk/state-file.js";
+import { type Finding, failureFinding } from "./finding.js";
+
+interface Problem {
+  finding: Finding;
+  /** Repairs touch only capfind's own records and its own dead links. */
+  repair?: { steps?: Step[]; unlock?: string; lock?: LockEntry };
+}
+
+export function activationFindings(context: Context): Finding[] {
+  return findProblems(context).map(({ finding, repair }) =>
+    repair ? { ...finding, fixable: true } : finding,
+  );
+}
+
+/** Plan it inside `transact`. */
+export function activationRepairs(context: Context): Step[] {
+  const repairs = findProblems(context).flatMap(({ repair }) => repair ?? []);
+  if (repairs.length === 0) return [];
+  const lock = readLock(context);
+  const unlocked = new Set(repairs.map(({ unlock }) => unlock));
+  const entries = [
+    ...lock.entries.filter(({ path }) => !unlocked.has(path)),
+    ...repairs.flatMap(({ lock }) => lock ?? []),
+  ];
+  return [
+    ...repairs.flatMap(({ steps = [] }) => steps),
+    writeState(lockPath(context), { schema_version: 1, ...lock, entries }),
+  ];
+}
+
+function findProblems(context: Context): Problem[] {
+  const { activations, damaged } = readManifests(context);
+  const { entries } = readLock(context);
+  const locked = new Set(entries.map(({ path }) => path));
+  const recorded = new Set(activations.map(({ target }) => target));
+  return [
+    ...Array.from(damaged, ([file, error]): Problem => {
+      return { finding: { ...failureFinding(file, error, "CORRUPT_MANIFEST"), level: "warning" } };
+    }),
+    ...activations.flatMap((activation) => checkActivation(activation, locked.has(activation.target)) ?? []),
+    ...entries.filter(({ path }) => !recorded.has(path)).map(strayEntry),
+  ];
+}
+
+function checkActivation(activation: Activation, isLocked: boolean): Problem | undefined {
+  const { id, agent, source, target, method, file } = activation;
+  const { state, found } = inspectTarget(activation);
+  const warn = (code: string, detail: string, hint: string): Finding => ({
+    level: "warning",
+    code,
+    path: target,
+    detail,
+    hint,
+  });
+  const forget = (...steps: Step[]) => ({
+    steps: [...steps, { kind: "remove" as const, path: file }],
+    unlock: target,
+  });
+
+  if (activation.status !== "applied") {
+    const detail = `Activating ${id} for ${agent} failed${state === "missing" ? "" : " and left this behind"}.`;
+    const hint = state === "drifted" ? "Look at it, delete it, then run `capfind doctor --fix`." : FIX_HINT;
+    const finding: Finding = { ...warn("INTERRUPTED_ACTIVATION", detail, hint), level: "error" };
+    return {
+      finding,
+      repair: state === "drifted" ? undefined : forget({ kind: "remove", path: target, expect: found }),
+    };
+  }
+  if (state === "drifted") {
+    const hint = `capfind leaves it alone. To keep it as your own, delete ${file}.`;
+    return { finding: warn("ACTIVATION_DRIFT", describeDrift(activation), hint) };
+  }
+  if (state === "missing") {
+    const detail = `${id} was activated for ${agent} and has since been removed.`;
+    return { finding: warn("ACTIVATION_DRIFT", detail, FIX_HINT), repair: forget() };
+  }
+  if (method !== "copy" && !existsSync(source)) {
+    const finding = warn(
+      "BROKEN_VARIANT",
+      `The link leads to ${source}, which is gone.`,
+      `Restore it. Otherwise: ${FIX_HINT}`,
+    );
+    return { finding, repair: forget({ kind: "remove", path: target, expect: found }) };
+  }
+  if (!isLocked) {
+    const entry = {
+      id,
+      revision: null,
+      agent,
+      path: target,
+      method: activation.link_kind ?? "directory_symlink",
+    };
+    const finding = warn(
+      "LOCK_MISMATCH",
+      `The lock lacks the activation of ${id}.`,
+      "Run `capfind doctor --fix` to add it.",
+    );
+    return { finding, repair: { lock: entry } };
+  }
+  if (
+    method === "copy" &&
+    existsSync(source) &&
+    asSourceTree(fingerprint(source)) !== activation.source_tree
+  ) {
+    const hint = `Run \`capfind activate ${id} --agent ${agent} --copy${activation.project ? " --project" : ""}\`.`;
+    return { finding: warn("OUTDATED_COPY", `${id} has changed since it was copied here.`, hint) };
+  }
+  return undefined;
+}
+
+const FIX_HINT = "Run `capfind doctor --fix` to clear it away.";
+
+function strayEntry({ id, path }: LockEntry): Problem {
+  const fate = isOccupied(path) ? "; the skill itself stays" : "";
+  const finding: Finding = {
+    level: "warning",
+    code: "LOCK_MISMATCH",
+    path,
+    detail: `The lock lists ${id} here, but no manifest does.`,
+    hint: `Run \`capfind doctor --fix\` to drop the entry${fate}.`,
+  };
+  return { finding, repair: { unlock: path } };
+}

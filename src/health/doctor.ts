@@ -1,0 +1,93 @@
+import { lockPath } from "../activation/records.js";
+import { declaredServers } from "../agents/servers.js";
+import { AgentSurvey } from "../agents/survey.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { indexFile } from "../catalog/store.js";
+import { groupBy } from "../collections.js";
+import type { Context } from "../context.js";
+import { libraryLedger, recover, transact } from "../disk/transaction.js";
+import { CapfindError } from "../errors.js";
+import { readSetting } from "../settings.js";
+import { overridesPath } from "../trust/overrides.js";
+import { ALLOW_CONFIRM_UNTRUSTED } from "../trust/settings.js";
+import { activationFindings, activationRepairs } from "./activations.js";
+import { type Finding, failureFinding, guarded } from "./finding.js";
+import { interruptionFindings } from "./interruptions.js";
+import { listingFindings } from "./listings.js";
+import { serverFindings } from "./servers.js";
+import { trustFindings } from "./trust.js";
+
+const LEVELS = ["error", "warning", "info"];
+
+/** Everything that is wrong with the library, worst first. It changes nothing but the index. */
+export async function diagnose(catalog: Catalog): Promise<Finding[]> {
+  const { context } = catalog;
+  const own = stateFindings(context);
+  const explained = new Set(own.map(({ path }) => path));
+  const others = (await catalogFindings(catalog)).filter(
+    ({ code, path }) => code !== "BROKEN_LINK" || !explained.has(path),
+  );
+  const distinct = groupBy([...own, ...others], ({ code, path, line, detail }) =>
+    [code, path, line, detail].join("\0"),
+  );
+  return Array.from(distinct.values(), ([finding]) => finding).sort(
+    (a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level),
+  );
+}
+
+/** Makes the repairs that can lose nothing, and gives the findings that they answer. */
+export function repair(context: Context, { dryRun }: { dryRun?: boolean } = {}): Finding[] {
+  const ledger = libraryLedger(context);
+  const interruptions = interruptionFindings(ledger).filter(({ fixable }) => fixable);
+  // Half of an interrupted activation looks like drift, so the rollback comes first.
+  if (!dryRun && interruptions.length > 0) recover(ledger);
+  const fixable = guarded(lockPath(context), () => activationFindings(context)).filter(
+    ({ fixable }) => fixable,
+  );
+  if (!dryRun && fixable.length > 0) {
+    transact(ledger, () => ({
+      summary: "Repair the records of activations",
+      steps: activationRepairs(context),
+    }));
+  }
+  return [...interruptions, ...fixable];
+}
+
+function stateFindings(context: Context): Finding[] {
+  const checkSettings = () => {
+    readSetting(context, ALLOW_CONFIRM_UNTRUSTED);
+    return [];
+  };
+  return [
+    ...interruptionFindings(libraryLedger(context)),
+    ...guarded(lockPath(context), () => activationFindings(context)),
+    ...guarded(context.library, checkSettings),
+  ];
+}
+
+async function catalogFindings(catalog: Catalog): Promise<Finding[]> {
+  const { context } = catalog;
+  try {
+    await catalog.rescan();
+  } catch (error) {
+    const isDamagedState = error instanceof CapfindError && error.code === "DAMAGED_STATE";
+    return [
+      failureFinding(indexFile(context), error, isDamagedState ? undefined : "INDEX_STALE_OR_UNREADABLE"),
+    ];
+  }
+  const { skills, diagnostics } = await catalog.read((view) => ({
+    skills: view.skills(),
+    diagnostics: view.diagnostics(),
+  }));
+  const survey = new AgentSurvey(context);
+  const views = survey
+    .installedClients()
+    .filter(({ id }) => id !== "agents")
+    .map((client) => survey.view(client));
+  return [
+    ...guarded(overridesPath(context), () => trustFindings(context, skills)),
+    ...listingFindings(views),
+    ...serverFindings(skills, views, declaredServers(context)),
+    ...diagnostics,
+  ];
+}

@@ -1,0 +1,66 @@
+import { basename, join } from "node:path";
+import { clientById } from "../agents/clients.js";
+import { type AgentSkill, type AgentSkills, AgentSurvey } from "../agents/survey.js";
+import type { Skill } from "../catalog/capability.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { lookUpSkill } from "../catalog/lookup.js";
+import { isInside } from "../disk/paths.js";
+import type { Diagnostic } from "../errors.js";
+import { fold } from "../text.js";
+import { TrustGate } from "../trust/gate.js";
+import { subjectOf } from "../trust/overrides.js";
+import type { Finding } from "./finding.js";
+
+/** Why an agent does not see a skill, named by its name, its folder or its ID. A `VISIBLE` finding says that it does. */
+export async function explainVisibility(catalog: Catalog, name: string, agent: string): Promise<Finding[]> {
+  const client = clientById(agent);
+  await catalog.rescan();
+  const { indexed, diagnostics } = await catalog.read((view) => ({
+    indexed: [view.find(name) ?? view.named(name)].flat().filter((record) => record.type === "skill"),
+    diagnostics: view.diagnostics(),
+  }));
+  const view = new AgentSurvey(catalog.context).view(client);
+  const found = view.skills.filter(
+    (skill) =>
+      [skill.name, basename(skill.folder)].some((each) => fold(each) === fold(name)) ||
+      indexed.some(({ folder }) => folder === skill.realFolder),
+  );
+  if (found.length > 0) return describeFound(view, found);
+
+  const names = [name, ...indexed.map((skill) => skill.name)];
+  const faults = diagnostics.filter((diagnostic) => isInPlaceOf(names, view, diagnostic));
+  const skills = indexed.length + faults.length > 0 ? indexed : [await lookUpSkill(catalog, name)];
+  const gate = new TrustGate(catalog.context);
+  const distinct = skills.filter((skill) => !skill.isCopy || skills.length === 1);
+  return [...faults, ...distinct.map((skill) => describeAbsent(view, skill, gate))];
+}
+
+function describeFound(view: AgentSkills, found: AgentSkill[]): Finding[] {
+  const listed = new Set(found.filter(({ hidden }) => !hidden).map(({ realFolder }) => realFolder));
+  return found.flatMap(({ hidden, folder: path, name, realFolder }): Finding[] => {
+    if (hidden) return listed.has(realFolder) ? [] : [{ level: "warning", path, ...hidden }];
+    const hint = "If a running session does not show it, start a new one.";
+    return [
+      { level: "info", code: "VISIBLE", path, detail: `${view.client.label} lists it as ${name}.`, hint },
+    ];
+  });
+}
+
+/** Such as a broken link or an unreadable file where the skill ought to be. */
+function isInPlaceOf(names: string[], { roots }: AgentSkills, { path }: Diagnostic): boolean {
+  return roots.some((root) => names.some((name) => isInside(join(root.path, name), path)));
+}
+
+function describeAbsent({ client, roots }: AgentSkills, skill: Skill, gate: TrustGate): Finding {
+  const read = roots.filter(({ scope }) => scope === "user" || scope === "project").map(({ path }) => path);
+  const where = skill.archived ? "is archived" : `is in none of the folders that ${client.label} reads`;
+  return {
+    level: "warning",
+    code: "NOT_ACTIVE",
+    path: skill.folder ?? skill.sourcePath,
+    detail: `${skill.id} ${where} (${read.join(", ")}).`,
+    hint: gate.isBlocked(subjectOf(skill))
+      ? "It is blocked, so it cannot be activated until `capfind trust` lifts that."
+      : `The agent can load it through capfind as it is. To have it listed, run \`capfind activate ${skill.id} --agent ${client.id}\`.`,
+  };
+}

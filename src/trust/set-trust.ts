@@ -1,0 +1,75 @@
+import { dirname } from "node:path";
+import { CLIENTS } from "../agents/clients.js";
+import type { Skill, TrustState } from "../catalog/capability.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { lookUpSkill } from "../catalog/lookup.js";
+import type { Context } from "../context.js";
+import { libraryLedger, transact } from "../disk/transaction.js";
+import { type TrustDecision, trustStep } from "./decide.js";
+import { TrustGate } from "./gate.js";
+import { readOverridesFile, subjectOf } from "./overrides.js";
+import { trustOf } from "./status.js";
+
+export interface SetTrustOptions {
+  reason?: string;
+  dryRun?: boolean;
+}
+
+export interface TrustResult {
+  id: string;
+  /** The state now in force. A block on an identical skill can keep it from being the one asked for. */
+  trust_status: TrustState;
+  trust_reason?: string;
+  /** Where a blocked skill still lies in an agent's own folder, which the agent reads without asking capfind. */
+  still_active?: string[];
+}
+
+/** Records a decision about a skill, or with `clear` removes one. */
+export async function setTrust(
+  catalog: Catalog,
+  id: string,
+  status: TrustState | "clear",
+  { reason, dryRun }: SetTrustOptions = {},
+): Promise<TrustResult> {
+  const { context } = catalog;
+  if (status === "clear" && (await isOrphaned(catalog, id))) {
+    record(context, { skill: { id, path: "" }, status }, dryRun);
+    return { id, trust_status: "unscanned" };
+  }
+  const skill = await lookUpSkill(catalog, id);
+  const namesakes = await catalog.read((view) => view.named(skill.name));
+  const subject = subjectOf(skill);
+  record(context, { skill: subject, status, reason }, dryRun);
+  const intended = { status: status === "clear" ? skill.sourceTrust : status, reason };
+  const trust = dryRun ? intended : trustOf(new TrustGate(context), subject);
+  const copies = namesakes.filter(
+    (other): other is Skill => other.type === "skill" && other.revision === skill.revision,
+  );
+  const active = trust.status === "blocked" ? copies.flatMap(placesInAgents) : [];
+  return {
+    id: skill.id,
+    trust_status: trust.status,
+    ...(trust.reason && { trust_reason: trust.reason }),
+    ...(active.length > 0 && { still_active: active }),
+  };
+}
+
+/** The skill's folders that agents read directly. */
+export function placesInAgents({ locations }: Skill): string[] {
+  return locations
+    .filter(({ store }) => store === "project" || CLIENTS.some((client) => client.id === store))
+    .map(({ file }) => dirname(file));
+}
+
+/** A block outlives its skill, in order to catch copies, and must still be removable. */
+async function isOrphaned(catalog: Catalog, id: string): Promise<boolean> {
+  if (!Object.hasOwn(readOverridesFile(catalog.context).overrides, id)) return false;
+  await catalog.rescan();
+  return catalog.read((view) => view.find(id) === undefined);
+}
+
+function record(context: Context, decision: TrustDecision, dryRun: boolean | undefined): void {
+  const { skill, status } = decision;
+  const summary = status === "clear" ? `Clear the trust of ${skill.id}` : `Mark ${skill.id} as ${status}`;
+  transact(libraryLedger(context), () => ({ summary, steps: [trustStep(context, [decision])] }), { dryRun });
+}
