@@ -47,7 +47,7 @@ export async function expectAllOrNothing({
 }
 
 /** Every file, mode and link below `root`, comparable between sandboxes. Ledgers and indexes are left out. */
-export function snapshot(root, ignored = /(^|\/)(_changes|_audit\.log|_index|[^/]*\.(db|sqlite)(-\w+)?)$/) {
+export function snapshot(root, ignored = /(^|\/)(_changes|_audit\.log|\.index|[^/]*\.(db|sqlite)(-\w+)?)$/) {
   const entries = {};
   const portable = (text) => text.replaceAll(root, "<root>").replace(/(_epoch": )[\d.]+/g, "$10");
   const visit = (prefix) => {
