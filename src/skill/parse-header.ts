@@ -115,13 +115,15 @@ function dedent(lines: string[]): string[] {
 
 function splitEntries(lines: string[], firstLine: number, report: Report): HeaderEntry[] {
   const entries: HeaderEntry[] = [];
+  const keys = new Set(lines.map((text) => KEY.exec(text)?.[2]));
   let afterBlank = false;
   let current: HeaderEntry | undefined;
   for (const [index, text] of lines.entries()) {
     const line = firstLine + index;
-    const entry = startEntry(text, line, entries, report);
+    const entry = looseEntry(text, line, keys, entries.at(-1), report) ?? strictEntry(text, line);
     if (entry) {
       entries.push(entry);
+      keys.add(entry.key);
       current = entry;
     } else if (current && (/^(\s|-|$)/.test(text) || !(afterBlank || text.startsWith("#")))) {
       current.source += `\n${text}`;
@@ -139,26 +141,30 @@ function splitEntries(lines: string[], firstLine: number, report: Report): Heade
   return entries;
 }
 
-function startEntry(
+function strictEntry(text: string, line: number): HeaderEntry | undefined {
+  const [typed = "", , key] = KEY.exec(text) ?? [];
+  return key ? { key, source: afterColon(text, typed), line } : undefined;
+}
+
+/** A name or description that is mistyped, in a header that has no proper one. */
+function looseEntry(
   text: string,
   line: number,
-  earlier: HeaderEntry[],
+  keys: Set<string | undefined>,
+  above: HeaderEntry | undefined,
   report: Report,
 ): HeaderEntry | undefined {
-  const strict = KEY.exec(text);
-  const loose = LOOSE_KEY.exec(text);
-  const looseKey = loose?.[1]?.toLowerCase();
-  if (loose && looseKey && strict?.[2] !== looseKey && !earlier.some(({ key }) => key === looseKey)) {
-    // Indented below a key that opens a block, it belongs to that block.
-    const above = earlier.at(-1)?.source ?? "";
-    if (indentOf(text) > 0 && (/^[ \t]*(\n|$)/.test(above) || BLOCK_MARKER.test(above))) return undefined;
-    report(
-      "FRONTMATTER_REPAIRED",
-      line,
-      `This line was read as the ${looseKey}.`,
-      `Begin it with "${looseKey}: ".`,
-    );
-    return { key: looseKey, source: ` ${text.slice(loose[0].length)}`, line };
-  }
-  return strict?.[2] ? { key: strict[2], source: text.slice(strict[0].length), line } : undefined;
+  const [typed = "", spelling] = LOOSE_KEY.exec(text) ?? [];
+  const key = spelling?.toLowerCase();
+  if (!key || keys.has(key)) return undefined;
+  // Indented below a key that opens a block, it belongs to that block.
+  if (above && indentOf(text) > 0 && (/^ *(\n|$)/.test(above.source) || BLOCK_MARKER.test(above.source)))
+    return undefined;
+  report("FRONTMATTER_REPAIRED", line, `This line was read as the ${key}.`, `Begin it with "${key}: ".`);
+  return { key, source: afterColon(text, typed), line };
+}
+
+/** Text pasted from a page may have a no-break space here, which YAML does not take for a space. */
+function afterColon(text: string, typedKey: string): string {
+  return ` ${text.slice(typedKey.length).trimStart()}`;
 }

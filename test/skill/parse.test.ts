@@ -16,6 +16,8 @@ describe("files as people save and type them", () => {
     ["CRLF", CLEAN.replaceAll("\n", "\r\n"), []],
     ["CR", CLEAN.replaceAll("\n", "\r"), []],
     ["a comment", CLEAN.replace("tea\n", "tea # short\n# and more\n"), []],
+    ["a no-break space", CLEAN.replace(": Brews thé.", ':\u00a0"Brews thé."'), []],
+    ["a capital key beside the proper one", CLEAN.replace("name", "Name: Other\nname"), []],
     ["a literal block", CLEAN.replace("Brews ", "|\n  Brews\n  "), []],
     ["a closing line of dots", CLEAN.replace("---\nSteep", "...\nSteep"), []],
     ["an indented closing line", CLEAN.replace("---\nSteep", " ---\nSteep"), []],
