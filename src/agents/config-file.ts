@@ -27,7 +27,7 @@ export function parseConfig(text: string, path: string): Table {
     );
   const parse = PARSERS[extname(path)] ?? parseJsonWithComments;
   try {
-    const value = parse(text) ?? {};
+    const value = parse(text.replace(/\r(?!\n)/g, "\n")) ?? {};
     if (isTable(value)) return value;
   } catch (error) {
     if (error instanceof TomlError) throw damaged(`:${error.line}:${error.column}`);

@@ -103,16 +103,16 @@ function pluginServers(context: Context, reader: ConfigReader): DeclaredServer[]
 }
 
 function serversIn(config: unknown, origin: Origin, reader: ConfigReader): DeclaredServer[] {
+  const skip = (detail: string) => {
+    const hint = "Put each server's command or URL in a table under its name.";
+    reader.diagnostics.push({ level: "error", code: "INVALID_SERVER", path: origin.path, detail, hint });
+  };
+  const section = serverSection(config, origin.store);
+  if (!isTable(section)) skip("The servers were skipped, since they are not a table by name.");
   const servers: DeclaredServer[] = [];
-  for (const [name, entry] of Object.entries(serverTable(config, origin.store))) {
+  for (const [name, entry] of Object.entries(tableAt(section))) {
     if (!isTable(entry)) {
-      reader.diagnostics.push({
-        level: "warning",
-        code: "INVALID_SERVER",
-        path: origin.path,
-        detail: `The server "${name}" was skipped, since its entry is not a table of settings.`,
-        hint: "Give it a command or a URL.",
-      });
+      skip(`The server "${name}" was skipped, since its entry is not a table of settings.`);
       continue;
     }
     const [command, ...args] = Array.isArray(entry.command)
@@ -131,10 +131,16 @@ function serversIn(config: unknown, origin: Origin, reader: ConfigReader): Decla
   return servers;
 }
 
-function serverTable(config: unknown, store: string): Table {
-  const places = [["mcp_servers"], ["mcpServers"], ["mcp_servers_config"], ["mcp", "servers"]];
-  if (store === "opencode") places.push(["mcp"]);
-  return places.map((keys) => tableAt(config, ...keys)).find((table) => Object.keys(table).length > 0) ?? {};
+function serverSection(config: unknown, store: string): unknown {
+  const { mcp_servers, mcpServers, mcp_servers_config, mcp } = tableAt(config);
+  const sections = [
+    mcp_servers,
+    mcpServers,
+    mcp_servers_config,
+    tableAt(mcp).servers,
+    store === "opencode" && mcp,
+  ];
+  return sections.find((section) => section && Object.keys(section).length > 0) ?? {};
 }
 
 function isEnabled(name: string, entry: Table, config: Table): boolean {

@@ -15,7 +15,10 @@ export function markCopies(skills: Skill[], readings: Readings): string[] {
     (group) => group.length > 1,
   );
   for (const group of lookAlikes) {
+    // Copying a skill out of a blocked source does not unblock it.
+    const isBlocked = group.some(({ sourceTrust }) => sourceTrust === "blocked");
     for (const skill of group) {
+      if (isBlocked) skill.sourceTrust = "blocked";
       const { folder } = skill;
       if (folder)
         skill.fingerprint = orUnique(folder, () =>

@@ -174,6 +174,12 @@ describe("copies and namesakes", () => {
     expect(await catalog.refresh()).toMatchObject({ copies: 0, changed: true });
   });
 
+  test("a copy of a skill from a blocked source is blocked too", async () => {
+    const box = sandbox(skillsIn("downloads/kiln", ".claude/skills/kiln"));
+    registerSource(box.context, { id: "downloads", path: join(box.home, "downloads"), trust: "blocked" });
+    expect(await search(openCatalog(box), "kiln")).toEqual([]);
+  });
+
   test("different skills of one name in one root keep separate IDs", async () => {
     const box = sandbox();
     copyCase("same-name-two-sources", join(box.home, ".agents/skills"));

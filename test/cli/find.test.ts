@@ -50,6 +50,15 @@ test("list filters by kind, category and agent", async () => {
   expect(await names("--agent", "codex")).toEqual(["loom", "scales"]);
 });
 
+test("list says what it had to skip", async () => {
+  const box = sandbox({ "ai-agent-library/mcp_servers.yaml": "mcp_servers:\n  - name: kiln\n" });
+  const { stdout, stderr } = await box.run(["list", "--kind", "tool", "--json"]);
+  expect([JSON.parse(stdout), stderr]).toEqual([
+    [],
+    expect.stringMatching(/INVALID_SERVER: .*mcp_servers\.yaml/),
+  ]);
+});
+
 test.each([
   [["show", "claude:skill:klin"], 1, "Did you mean claude:skill:kiln?"],
   [["load", "kiln"], 1, "Did you mean claude:skill:kiln?"],

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { groupBy } from "../../collections.js";
 import { type ListedCapability, list } from "../../finder/list.js";
 import { clip, compareText, plural } from "../../text.js";
-import type { Cli } from "../cli.js";
+import { type Cli, printDiagnostics } from "../cli.js";
 import { examples } from "../options.js";
 import { type Span, styled } from "../terminal.js";
 
@@ -16,6 +16,11 @@ export function define(command: Command, { catalog, out, err }: Cli): void {
     .addHelpText("after", examples("capfind list --kind skill --agent claude", "capfind list --categories"))
     .action(async ({ json, categories, ...filters }) => {
       const rows = await list(catalog, filters);
+      const diagnostics = await catalog.read((view) => view.diagnostics());
+      printDiagnostics(
+        err,
+        diagnostics.filter(({ level }) => level === "error"),
+      );
       if (categories) {
         const counts = countCategories(rows);
         return json
