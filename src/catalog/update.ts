@@ -13,6 +13,7 @@ import { pluginEntries, serverEntries } from "./config-entries.js";
 import { treeStamp } from "./copies.js";
 import type { Entry } from "./entry.js";
 import { CONFIGS_PART, layoutOf, type PartState, SKILLS_PART, unindexedProject } from "./parts.js";
+import { probedTools } from "./probe/entries.js";
 import { Readings } from "./readings.js";
 import { projectRoots, type Root, userRoots } from "./roots.js";
 import { skillEntries } from "./skill-entries.js";
@@ -46,8 +47,11 @@ export function updateParts(store: Store, context: Context, parts: string[], onP
   if (parts.includes(SKILLS_PART) || parts.includes(CONFIGS_PART)) {
     const { reader, watched } = watchingReader();
     const plugins = installedPlugins(context, reader);
-    const entries = [...serverEntries(userServers(context, reader)), ...pluginEntries(plugins)];
-    apply({ part: CONFIGS_PART, entries, watched, diagnostics: reader.diagnostics });
+    const { diagnostics } = reader;
+    const servers = userServers(context, reader);
+    const { entries: tools, expiresAt } = probedTools(context, servers, watched, diagnostics);
+    const entries = [...serverEntries(servers), ...tools, ...pluginEntries(plugins)];
+    apply({ part: CONFIGS_PART, entries, watched, expiresAt, diagnostics });
 
     // Configs are rewritten all day, and matter to skills only when a plugin comes or goes.
     const sources = stampsOf([sourcesPath(context)]);
@@ -61,7 +65,7 @@ export function updateParts(store: Store, context: Context, parts: string[], onP
   }
   for (const project of parts.filter((part) => part !== SKILLS_PART && part !== CONFIGS_PART)) {
     if (store.partState(project) || haveMoved(unindexedProject(project, "").watched))
-      apply(projectScan(project));
+      apply(projectScan(context, project));
   }
 }
 
@@ -94,10 +98,19 @@ function userSkills(context: Context, roots: Root[], sources: Stamps): Scan {
   };
 }
 
-function projectScan(project: string): Scan {
+function projectScan(context: Context, project: string): Scan {
   const { reader, watched } = watchingReader();
-  const entries = serverEntries(projectServers(project, reader));
-  return { part: project, roots: projectRoots(project), entries, watched, diagnostics: reader.diagnostics };
+  const servers = projectServers(project, reader);
+  const { entries: tools, expiresAt } = probedTools(context, servers, watched);
+  const entries = [...serverEntries(servers), ...tools];
+  return {
+    part: project,
+    roots: projectRoots(project),
+    entries,
+    watched,
+    expiresAt,
+    diagnostics: reader.diagnostics,
+  };
 }
 
 /** Each path is stamped before it is read, so a write in between shows as a change next time. */

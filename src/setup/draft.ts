@@ -82,6 +82,16 @@ export class Draft {
     }
   }
 
+  /** Runs `work`, and tells whether it changed any file. */
+  differsAfter(work: () => void): boolean {
+    const earlier = new Map(this.files);
+    work();
+    return [...this.files.values()].some(({ path, before, after }) => {
+      const known = earlier.get(path);
+      return after !== (known ? known.after : before);
+    });
+  }
+
   changes(): FileChange[] {
     return this.changedFiles();
   }

@@ -30,6 +30,8 @@ export interface ClientOutcome {
   detail?: string;
 }
 
+export type Outcome = Omit<ClientOutcome, "agent">;
+
 export interface SetupReport {
   dry_run: boolean;
   clients: ClientOutcome[];
@@ -42,7 +44,7 @@ export interface ClientEdit {
   /** Starts the line in the history, which goes on to name the clients. */
   summary: string;
   agents: readonly string[];
-  edit(draft: Draft, agent: string): Omit<ClientOutcome, "agent">;
+  edit(draft: Draft, agent: string): Outcome;
   /** Steps that put in place what the edited files refer to. */
   support?: readonly Step[];
   dryRun?: boolean;
@@ -78,7 +80,7 @@ export function needsAttention({ status }: ClientOutcome): boolean {
   return status === "legacy" || status === "conflict" || status === "failed";
 }
 
-function attempt(draft: Draft, edit: () => Omit<ClientOutcome, "agent">): Omit<ClientOutcome, "agent"> {
+function attempt(draft: Draft, edit: () => Outcome): Outcome {
   try {
     return draft.attempt(edit);
   } catch (error) {

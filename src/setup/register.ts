@@ -11,7 +11,7 @@ import { projectServers, userServers } from "../agents/servers.js";
 import type { Context } from "../context.js";
 import { realDestination } from "../disk/real-path.js";
 import type { Draft } from "./draft.js";
-import { type ClientOutcome, editClients, type SetupReport } from "./edit-clients.js";
+import { editClients, type Outcome, type SetupReport } from "./edit-clients.js";
 import { FINDER_ENTRY, type Server } from "./packaged-server.js";
 import { TARGETS, type Target } from "./targets.js";
 
@@ -33,8 +33,6 @@ interface Slot {
   keys: [string, string];
   entry?: unknown;
 }
-
-type Outcome = Omit<ClientOutcome, "agent">;
 
 const UNSUPPORTED: Outcome = { status: "unsupported", detail: "capfind cannot edit this client's servers." };
 

@@ -19,6 +19,7 @@ export function probedTools(
   watched: Stamps,
   diagnostics?: Diagnostic[],
 ): { entries: Entry[]; expiresAt?: number } {
+  if (servers.length === 0) return { entries: [] };
   Object.assign(watched, stampsOf([resultsPath(context)]));
   const results = readResults(context, diagnostics).toSorted((a, b) => a.probedAt - b.probedAt);
   if (results.length === 0) return { entries: [] };

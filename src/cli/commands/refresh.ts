@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from "commander";
+import type { ProbedServer } from "../../catalog/probe/probe.js";
 import type { RefreshReport } from "../../catalog/refresh.js";
 import { plural } from "../../text.js";
 import { type Cli, printDiagnostics } from "../cli.js";
-import { examples } from "../options.js";
+import { collect, examples } from "../options.js";
 import { styled } from "../terminal.js";
 
 const SHOWN_DIAGNOSTICS = 10;
@@ -19,14 +20,28 @@ export function define(command: Command, cli: Cli): void {
     .argParser(hours);
   command
     .addOption(ifStale)
+    .option("--probe-tools", "start your local MCP servers, and index their tools")
+    .option("--allow <servers...>", "probe these too, although they would be skipped", collect)
     .option("--quiet", "print nothing but errors")
     .option("--json", "print the report as JSON, as a pipe always gets it")
-    .addHelpText("after", examples("capfind refresh", "capfind refresh --if-stale 24 --quiet"))
-    .action(async ({ ifStale, quiet, json }) => {
-      const report = await cli.catalog.refresh({ ifStaleHours: ifStale });
+    .addHelpText(
+      "after",
+      examples(
+        "capfind refresh",
+        "capfind refresh --probe-tools --allow github",
+        "capfind refresh --if-stale 24 --quiet",
+      ),
+    )
+    .action(async ({ ifStale, probeTools, allow, quiet, json }) => {
+      const probing = probeTools || allow ? await import("../../catalog/probe/probe.js") : undefined;
+      const probed = await probing?.probeTools(cli.context, { allow });
+      const refreshed = await cli.catalog.refresh({ ifStaleHours: ifStale });
+      const diagnostics = [...(probed?.diagnostics ?? []), ...refreshed.diagnostics];
+      const report = { ...refreshed, diagnostics, servers: probed?.servers };
       if (quiet) return;
-      if (json || !cli.out.isInteractive) cli.out.json(report);
-      else printReport(cli, report);
+      if (json || !cli.out.isInteractive) return cli.out.json(report);
+      printProbed(cli, probed?.servers ?? []);
+      printReport(cli, report);
     });
 }
 
@@ -34,6 +49,20 @@ function hours(value: string): number {
   if (!/^\d*\.?\d+$/.test(value))
     throw new InvalidArgumentError("Give a number of hours, such as 12 or 0.5.");
   return Number(value);
+}
+
+function printProbed({ out }: Cli, servers: ProbedServer[]): void {
+  const styles = { probed: "green", skipped: "dim", failed: "red" } as const;
+  out.table(
+    servers.map(({ server, status, tools, reason }) => [
+      server,
+      styled(styles[status], status),
+      reason ?? plural(tools, "tool"),
+    ]),
+  );
+  if (servers.some(({ status }) => status === "skipped")) {
+    out.line(styled("dim", "To probe a skipped server that is enabled, add --allow with its name."));
+  }
 }
 
 function printReport({ out }: Cli, { by_type, copies, changed, diagnostics }: RefreshReport): void {

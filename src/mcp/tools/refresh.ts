@@ -6,8 +6,10 @@ export const refreshCatalog = defineTool({
   description: "Rescan. probe_tools starts local servers to list their tools.",
   readOnly: false,
   input: { probe_tools: z.boolean().optional() },
-  async run(catalog) {
+  async run(catalog, { probe_tools }) {
+    const probing = probe_tools ? await import("../../catalog/probe/probe.js") : undefined;
+    const probed = await probing?.probeTools(catalog.context);
     const { indexed, path } = await catalog.refresh();
-    return { indexed, path };
+    return { indexed, path, servers: probed?.servers };
   },
 });

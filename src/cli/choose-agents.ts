@@ -1,0 +1,52 @@
+import type { Command } from "commander";
+import { clientById } from "../agents/clients.js";
+import { CapfindError } from "../errors.js";
+import { isInstalled, TARGET_IDS } from "../setup/targets.js";
+import type { Cli } from "./cli.js";
+import { canAsk } from "./confirm.js";
+import { collect } from "./options.js";
+
+export interface AgentFlags {
+  agent?: string[];
+  agents?: string[];
+  all?: boolean;
+}
+
+export function withAgentOptions(command: Command): Command {
+  return command
+    .option("--agent <name>", `a client, repeatable: ${TARGET_IDS.join(", ")}`, collect)
+    .option("--agents <names...>", "several clients", collect)
+    .addOption(command.createOption("--all", "every installed client").conflicts(["agent", "agents"]));
+}
+
+/** The clients that `--agent` and `--agents` name, if any. */
+export function namedAgents({ agent = [], agents = [] }: AgentFlags): string[] | undefined {
+  const named = [...agent, ...agents].map((name) => name.toLowerCase());
+  return named.length > 0 ? named : undefined;
+}
+
+/** Asks, with the installed clients ticked. */
+export async function pickAgents(cli: Cli, message: string): Promise<string[]> {
+  if (!canAsk(cli)) {
+    throw new CapfindError(
+      "INVALID_ARGUMENT",
+      "No client was named.",
+      "Add --all, or --agent with a client's name.",
+    );
+  }
+  const { autocompleteMultiselect, isCancel } = await import("@clack/prompts");
+  const installed = TARGET_IDS.filter((agent) => isInstalled(cli.context, agent));
+  const inOrder = [...installed, ...TARGET_IDS.filter((agent) => !installed.includes(agent))];
+  const picked = await autocompleteMultiselect({
+    message,
+    options: inOrder.map((value) => ({
+      value,
+      label: clientById(value).label + (installed.includes(value) ? "" : " (not found)"),
+    })),
+    initialValues: installed,
+  });
+  if (isCancel(picked) || picked.length === 0) {
+    throw new CapfindError("CANCELLED", "No client was chosen.", "Nothing was changed.");
+  }
+  return picked;
+}

@@ -1,0 +1,56 @@
+import { isInside } from "../disk/paths.js";
+import { isChange, needsAttention, type SetupReport, type SetupStatus } from "../setup/edit-clients.js";
+import type { Cli } from "./cli.js";
+import { canAsk } from "./confirm.js";
+import { type Style, styled, type Terminal } from "./terminal.js";
+
+const WOULD: Partial<Record<SetupStatus, string>> = {
+  added: "would add",
+  updated: "would update",
+  removed: "would remove",
+};
+const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
+
+/** One line a client, then for a dry run the diffs. Paths below `home` are shortened. */
+export function printSetupReport(
+  out: Terminal,
+  { clients, diffs, dry_run }: SetupReport,
+  home?: string,
+): void {
+  const width = Math.max(0, ...clients.map(({ agent }) => agent.length));
+  for (const client of clients) {
+    const { agent, status, path, code, detail } = client;
+    const style = needsAttention(client) ? "red" : isChange(client) ? "green" : "dim";
+    const word = (dry_run && WOULD[status]) || status;
+    const place = path && home && isInside(home, path) ? `~${path.slice(home.length)}` : path;
+    const notes = [place, code && `${code}:`, detail].filter(Boolean).join("  ");
+    // Not a table, which would cut off the next step on a narrow terminal.
+    out.line(`${agent.padEnd(width)}  `, styled(style, word.padEnd(dry_run ? 12 : 11)), ` ${notes}`);
+  }
+  for (const { diff } of dry_run ? diffs : []) {
+    out.line();
+    for (const line of diff.trimEnd().split("\n"))
+      out.line(styled(DIFF_STYLES[line.charAt(0)] ?? "dim", line));
+  }
+}
+
+/** Prints the report as asked. A client that needs attention makes the command fail, after the others are done. */
+export function finishSetup({ out, context }: Cli, report: SetupReport, { json }: { json?: boolean }): void {
+  if (json) out.json(report);
+  else printSetupReport(out, report, context.home);
+  if (report.clients.some(needsAttention)) process.exitCode = 1;
+}
+
+/** Whether entries of the original Python server may go. `preview` is a dry run that finds them. */
+export async function agreesToLegacy(
+  cli: Cli,
+  { yes, dryRun, json }: { yes?: boolean; dryRun?: boolean; json?: boolean },
+  verb: string,
+  preview: () => SetupReport | Promise<SetupReport>,
+): Promise<boolean> {
+  if (yes || dryRun || json || !canAsk(cli)) return yes === true;
+  const agents = (await preview()).clients.flatMap(({ agent, status }) => (status === "legacy" ? agent : []));
+  if (agents.length === 0) return false;
+  const { confirm } = await import("@clack/prompts");
+  return (await confirm({ message: `${verb} the original Python server in ${agents.join(", ")}?` })) === true;
+}

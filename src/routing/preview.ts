@@ -1,0 +1,29 @@
+import type { Catalog } from "../catalog/catalog.js";
+import { type Mode, readPrompt } from "./prompt.js";
+import { type Suggestion, suggestSkills } from "./route.js";
+
+export interface Decision {
+  triggered: boolean;
+  reason: string;
+  query: string;
+  mode: Mode;
+  agent: string | null;
+  skills: Suggestion[];
+}
+
+/** What a hook would do with a prompt, had it not seen it before. */
+export async function routePrompt(
+  catalog: Catalog,
+  prompt: string,
+  { mode = "explicit", agent }: { mode?: Mode; agent?: string } = {},
+): Promise<Decision> {
+  const reading = readPrompt(prompt, mode);
+  const common = { mode, agent: agent ?? null };
+  if ("ignored" in reading)
+    return { triggered: false, reason: reading.ignored, query: "", ...common, skills: [] };
+  const { isRequest, query } = reading;
+  const skills = await catalog.read((view) => suggestSkills(catalog.context, view, reading));
+  const unasked = skills.length > 0 ? "specialist task" : "no confident match";
+  const reason = isRequest ? "explicit skill request" : unasked;
+  return { triggered: isRequest || skills.length > 0, reason, query, ...common, skills };
+}

@@ -1,0 +1,129 @@
+/** Reads a prompt for what it says about skills, and for the task in it. Every pattern runs in linear time. */
+
+import { clip, collapseSpace } from "../text.js";
+
+export const MODES = ["explicit", "smart"] as const;
+export type Mode = (typeof MODES)[number];
+
+export type Reading =
+  | { ignored: string }
+  | {
+      /** Whether the prompt asks for a skill. If not, it takes a confident search result to offer one. */
+      isRequest: boolean;
+      /** The task, short enough to show. */
+      query: string;
+      /** The task at the length that is searched. */
+      task: string;
+    };
+
+const MAX_QUERY = 240;
+const MAX_TASK = 2000;
+/** Of a longer prompt, the middle is pasted material. */
+const READ_AT_EACH_END = 8000;
+
+const FENCED = /(```|~~~).*?(?:\1|$)/gs;
+const QUOTED = /^ {0,3}>.*|`[^`\n]+`|"[^"\n]+"|“[^“”\n]+”|„[^„“\n]+“|«[^«»\n]+»|「[^「」\n]+」/gm;
+/** An apostrophe inside a word neither opens nor closes one. */
+const SINGLE_QUOTED = /(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){1,400}'(?!\w)/g;
+const ONE_WORD_OF_CODE = /`([^`\s]{2,60})`/g;
+const ABOUT_A_QUOTE = /\b(?:explain(?:ing)?|quote|example|summari[sz]e|translate|means?|rephrase)\b/i;
+const CLIENT_COMMAND = /^\s*(?:\/[\w:-]+(?:\s|$)|!)/;
+
+const oneOf = (words: string) => `(?:${words.replaceAll(" ", "|").replaceAll("_", " ")})`;
+
+const SKILL = "skill?s?";
+const FIT = oneOf("best right appropriate relevant suitable useful");
+const PICK = oneOf("find choose pick select use apply with using load");
+const SOME = oneOf("the some my a an any");
+
+const REQUEST = new RegExp(
+  `\\b(?:${FIT} ${SKILL}|${SKILL} ${FIT} for|${PICK} (?:me )?(?:${SOME} )?${SKILL}` +
+    `|${SKILL} for (?:this|the|my) (?:task|job|project|work)|(?:is there|have|search for|look for) ${SOME} ${SKILL} (?:for|to|that))\\b`,
+  "i",
+);
+const REQUEST_WORDS = new RegExp(
+  `\\b(?:(?:${PICK}|is there|do (?:i|we|you) have|search for|look for) (?:me )?)?(?:${SOME} )?(?:most )?(?:${FIT} )?` +
+    `${SKILL}(?: ${FIT})?\\b(?: (?:for|to|that)\\b)?`,
+  "gi",
+);
+const FOR_THIS_TASK = / for (?:this|the|my) (?:task|job|project|work)(?=$|[.,:;!?]| to\b)/gi;
+const COURTESY =
+  /^(?:(?:please|(?:can|could|would) you|i (?:want|need) you to|help me(?: to)?|do this)\b[ ,:]*)+/i;
+const EDGE = /^[ .,:;!?-]+|(?<![ .,:;!?-])[ .,:;!?-]+$/g;
+
+const SUBJECT = `(?:${SKILL}|capfind)`;
+const NEGATION = "(?<!why )(?:not|never|no|dont|without|w/o|sans|sin|ohne|keinen?)|\\w+n't";
+const REFUSAL = oneOf(
+  "avoid skip stop ignore disable forget omit bypass exclude refrain_from hold_off_on turn_off switch_off leave_out instead_of rather_than",
+);
+/** What may stand between a refusal and the word "skill". "No design skills" declines nothing. */
+const BETWEEN = oneOf(
+  "a an any all the my your our these those of for to up with on in at or and about me us you it i even ever just really please " +
+    "more other extra additional external special specialized installed local agent best relevant need needs needed want have bother " +
+    "bothering try go use using load loading search searching look looking find finding suggest suggesting recommend recommending " +
+    "apply applying invoke invoking call calling check checking pull pulling bring inject injecting rely relying consult consulting " +
+    "activate activating trigger touch run running reach tools plugins help",
+);
+const DECLINED = new RegExp(
+  [
+    `\\b(?:${NEGATION}|(?<!not |n't |dont |never |without )${REFUSAL}) (?:${BETWEEN},? ){0,8}${SUBJECT}\\b`,
+    `\\b${SUBJECT}(?: (?:search|lookup|discovery|suggestions?|hints?))?[:=?]? ?(?:(?:are|is|should|must|will|stay|be) ){0,2}` +
+      "(?:off|disabled|unnecessary|no thanks|(?:not|\\w+n't) (?:be )?(?:needed|necessary|required|wanted|allowed|used))\\b",
+    `\\b(?:leave|keep) (?:${BETWEEN} ){0,3}${SUBJECT} (?:out|alone|aside)\\b`,
+    `\\b(?:no-${SKILL}|${SKILL}-free)\\b|(?:不要|不用|别|无需)(?:使用|用|加载|搜索)?(?:任何)? ?(?:技能|${SKILL})`,
+  ].join("|"),
+  "i",
+);
+
+const NOT_CONTENT = new Set(
+  "a an the to for me my this that it with of and in on do help job task project".split(" "),
+);
+/** What people say between tasks. A prompt of such words alone is never searched unasked. */
+const SMALL_TALK = new Set(
+  (
+    "hi hello hey morning afternoon evening night bye thanks thank thx cheers please sorry ok okay yes yeah yep no nope sure fine " +
+    "good great nice cool perfect awesome right wrong correct lgtm looks sounds seems works worked working done go ahead keep going " +
+    "continue proceed carry resume try retry again redo undo revert stop wait hold cancel never mind next first second last one " +
+    "same other both all now then just still so very much lot more too also well really up back not don't didn't doesn't " +
+    "is are was be did does can could would should will let's let i'm it's that's what's what why how when where who which you your we " +
+    "there here those these them but or about think know mean say said see makes make sense got get fix typo time today run"
+  ).split(" "),
+);
+
+export function readPrompt(prompt: string, mode: Mode): Reading {
+  const prose = ends(prompt.replace(FENCED, "\n")).replace(/[‘’ʼ]/g, "'");
+  const text = withoutQuotes(prose);
+  if (text === "") return { ignored: "empty or quoted example" };
+  if (DECLINED.test(text.replace(/[*_]/g, ""))) return { ignored: "skills explicitly declined" };
+  const isRequest = REQUEST.test(text);
+  if (!isRequest) {
+    if (mode === "explicit" || CLIENT_COMMAND.test(prompt)) return { ignored: "no trigger" };
+    const hadQuotes = text !== collapseSpace(prose) || prompt.search(FENCED) >= 0;
+    if (hadQuotes && ABOUT_A_QUOTE.test(text)) return { ignored: "quoted example" };
+  }
+  const query = taskIn(text, isRequest);
+  // A library or file name in backticks is no example, and is often the word that matters most.
+  const task = taskIn(withoutQuotes(prose.replace(ONE_WORD_OF_CODE, "$1")), isRequest);
+  if (contentWords(task, isRequest) < (isRequest ? 1 : 2)) return { ignored: "task too vague" };
+  return { isRequest, query: clip(query || task, MAX_QUERY), task: task.slice(0, MAX_TASK) };
+}
+
+function ends(text: string): string {
+  if (text.length <= 2 * READ_AT_EACH_END) return text;
+  return `${text.slice(0, READ_AT_EACH_END)}\n${text.slice(-READ_AT_EACH_END)}`;
+}
+
+function withoutQuotes(text: string): string {
+  return collapseSpace(text.replace(QUOTED, " ").replace(SINGLE_QUOTED, " "));
+}
+
+function taskIn(text: string, isRequest: boolean): string {
+  const task = isRequest ? collapseSpace(text.replace(FOR_THIS_TASK, "").replace(REQUEST_WORDS, " ")) : text;
+  return task.replace(EDGE, "").replace(COURTESY, "").replace(EDGE, "");
+}
+
+function contentWords(task: string, isRequest: boolean): number {
+  // Chinese and Japanese have no spaces, and about a word to three characters.
+  const words = task.toLowerCase().match(/[\u3040-\u9fff]{2,3}|[\w'+#\u00c0-\u1fff\uac00-\ud7a3]{2,}/g) ?? [];
+  return words.filter((word) => !NOT_CONTENT.has(word) && (isRequest || !SMALL_TALK.has(word))).length;
+}
