@@ -1,0 +1,63 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Catalog } from "../catalog/catalog.js";
+import { lookUpSkill } from "../catalog/lookup.js";
+import { resolvePath } from "../context.js";
+import { ifPresent } from "../disk/read.js";
+import { CapfindError, type Diagnostic } from "../errors.js";
+import { trustGate, trustSubject } from "../finder/skill-trust.js";
+import { isSkillFileName, readSkill } from "../skill/parse.js";
+import { blockedError, trustOf } from "../trust/status.js";
+import { userContext } from "./agent.js";
+import { type Decision, judge } from "./permissions/judge.js";
+import { skillFromFile } from "./skills/skill.js";
+import { jsonObjectIn } from "./tools/arguments.js";
+
+export interface Question {
+  /** An ID, a folder or a file. */
+  skill: string;
+  tool: string;
+  /** The command, path or URL, or all the arguments as a JSON object. */
+  argument?: string;
+}
+
+export interface Answer extends Decision {
+  skill: string;
+  tool: string;
+  /** About entries of `allowed-tools` that could not be read. */
+  diagnostics: Diagnostic[];
+}
+
+/** What a skill's grants say to one call, with the working directory as the workspace. Nothing is run. */
+export async function can(catalog: Catalog, { skill: wanted, tool, argument }: Question): Promise<Answer> {
+  const { cwd, env } = catalog.context;
+  const { home } = userContext(env, cwd);
+  const file = fileAt(resolvePath(wanted, { cwd, home })) ?? (await fileOfId(catalog, wanted));
+  const { skill, diagnostics } = skillFromFile(readSkill(file), file, "file");
+  if (!skill) {
+    const hint = "Set its kind to instruction or tool.";
+    throw new CapfindError("INVALID_SKILL", `${file} has a kind that the runtime does not load.`, hint);
+  }
+  const input = argument === undefined ? {} : (jsonObjectIn(argument) ?? argument);
+  return {
+    skill: skill.name,
+    tool,
+    ...judge(skill.policy, tool, input, { workspace: cwd, home }),
+    diagnostics: diagnostics.filter(({ code }) => code === "INVALID_GRANT"),
+  };
+}
+
+function fileAt(path: string): string | undefined {
+  const stats = ifPresent(() => statSync(path));
+  if (!stats?.isDirectory()) return stats && path;
+  const main = readdirSync(path).sort().find(isSkillFileName);
+  if (main) return join(path, main);
+  throw new CapfindError("NOT_FOUND", `${path} holds no SKILL.md.`, "Give one skill's folder, file or ID.");
+}
+
+async function fileOfId(catalog: Catalog, id: string): Promise<string> {
+  const record = await lookUpSkill(catalog, id);
+  const trust = await catalog.read((view) => trustOf(trustGate(catalog.context, view), trustSubject(record)));
+  if (trust.status === "blocked") throw blockedError(record.id, trust);
+  return record.realFile;
+}

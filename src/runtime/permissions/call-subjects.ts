@@ -1,0 +1,113 @@
+/** Works out what a call would touch, by the kind of its tool. */
+
+import { isInside } from "../../disk/paths.js";
+import { type Access, pathSubjects, placesOf } from "./path-subjects.js";
+import { searchSubjects } from "./search-subjects.js";
+import { simpleCommandsOf } from "./shell-commands.js";
+import { coversCommand, resemblesCommand } from "./shell-pattern.js";
+import { quote, type Subject, type Surroundings, Unprovable } from "./subject.js";
+import { fieldsOf, kindOf, mainKeysOf, pathsIn, type ToolInput, type ToolKind } from "./tool-kinds.js";
+import { matchesWildcard } from "./wildcard.js";
+
+/** Any other text beside a command, such as `env` or `cwd`, could change what the command does. */
+const SHELL_REMARKS = ["description", "explanation", "reason", "timeout"];
+/** PowerShell has no parser here, so only words that cannot hold an operator are judged. */
+const PLAIN_WORDS = /^[\w ./\\:=-]+$/;
+const MAX_JSON_LENGTH = 64 * 1024;
+
+/** Never empty. Throws `Unprovable` if the call could touch something that is not listed. */
+export function subjectsOf(tool: string, input: unknown, around: Surroundings): Subject[] {
+  const kind = kindOf(tool);
+  const fields = fieldsOf(tool, input);
+  switch (kind) {
+    case "shell":
+      return commandsOf(kind, fields).flatMap((line) => shellSubjects(line, around));
+    case "powershell":
+      return commandsOf(kind, fields).map(powerShellSubject);
+    case "read":
+    case "write":
+      return fileSubjects(pathsIn(fields), kind, around);
+    case "list": {
+      const paths = pathsIn(fields);
+      return fileSubjects(paths.length > 0 ? paths : ["."], fields.recursive ? "search" : "read", around);
+    }
+    case "search":
+      return searchSubjects(tool, fields, around);
+    case "fetch":
+      return mainValuesOf(kind, fields).map(urlSubject);
+    case "agent":
+    case "skill":
+      return mainValuesOf(kind, fields).map((name) => textSubject(`the ${kind}`, name));
+    default:
+      return [jsonSubject(input)];
+  }
+}
+
+function mainValuesOf(kind: ToolKind, fields: ToolInput): string[] {
+  const keys = mainKeysOf(kind);
+  const values = keys.map((key) => fields[key]).filter((value) => value !== undefined && value !== null);
+  if (values.length > 0 && values.every((value) => typeof value === "string")) return values;
+  throw new Unprovable(`the call gives no ${keys[0]} as text`);
+}
+
+function commandsOf(kind: ToolKind, fields: ToolInput): string[] {
+  for (const [key, value] of Object.entries(fields)) {
+    if (!value || typeof value === "number" || value === true) continue;
+    if (!mainKeysOf(kind).includes(key) && !SHELL_REMARKS.includes(key)) {
+      throw new Unprovable(`the argument ${quote(key)} may change what the command does`);
+    }
+  }
+  return mainValuesOf(kind, fields);
+}
+
+function shellSubjects(line: string, around: Surroundings): Subject[] {
+  return simpleCommandsOf(line).map((command) => {
+    for (const path of command.inputs) {
+      if (!placesOf(path, "read", around).every((place) => isInside(around.workspace, place))) {
+        throw new Unprovable(`the command takes its input from ${quote(path)}, outside the workspace`);
+      }
+    }
+    return {
+      label: `the command ${quote(command.text)}`,
+      matches: (pattern) => coversCommand(pattern, command, around),
+    };
+  });
+}
+
+function powerShellSubject(line: string): Subject {
+  if (!PLAIN_WORDS.test(line) || line.includes("..")) {
+    throw new Unprovable("the command is more than one PowerShell command in plain words");
+  }
+  const words = line.trim().split(/ +/);
+  return { label: `the command ${quote(line)}`, matches: (pattern) => resemblesCommand(pattern, words) };
+}
+
+function fileSubjects(paths: unknown[], access: Access, around: Surroundings): Subject[] {
+  if (paths.length === 0) throw new Unprovable("the call names no path");
+  return paths.flatMap((path) => pathSubjects(path, access, around));
+}
+
+function urlSubject(text: string): Subject {
+  // URL parsers disagree about these characters, and so about the host.
+  const url = /[\s\\\p{Cc}]/u.test(text) ? null : URL.parse(text);
+  if (!url || !/^https?:\/\/[^/@]+(?:\/|$)/i.test(text)) {
+    throw new Unprovable(`${quote(text)} is not a plain http or https URL`);
+  }
+  return {
+    label: `the URL ${quote(url.href)}`,
+    matches: (pattern) =>
+      pattern.startsWith("domain:")
+        ? matchesWildcard(pattern.slice("domain:".length).trim().toLowerCase(), url.hostname)
+        : matchesWildcard(pattern, url.href),
+  };
+}
+
+function jsonSubject(input: unknown): Subject {
+  const json = typeof input === "string" ? input : JSON.stringify(input ?? {});
+  if (json.length > MAX_JSON_LENGTH) throw new Unprovable("the arguments are longer than 64 KiB");
+  return textSubject("the arguments", json);
+}
+
+function textSubject(noun: string, text: string): Subject {
+  return { label: `${noun} ${quote(text)}`, matches: (pattern) => matchesWildcard(pattern, text) };
+}

@@ -1,0 +1,86 @@
+import { posix } from "node:path";
+import { resolvePath } from "../../context.js";
+import { placesOf } from "./path-subjects.js";
+import type { SimpleCommand } from "./shell-commands.js";
+import { UNKNOWN } from "./shell-words.js";
+import type { Surroundings } from "./subject.js";
+import { matchesWildcard } from "./wildcard.js";
+
+/** Joins words, so that a space in a pattern never matches a space inside a quoted word. */
+const GAP = "\0";
+const PATTERN_WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
+
+export const SHELLS = new Set(["sh", "bash", "dash", "zsh", "ksh"]);
+const FIND_ACTION = /^-(?:exec|execdir|ok|okdir|delete|fls|fprint[0f]?)$/;
+export const SHELL_CODE_FLAG = /^[-+](?=[a-zA-Z]+$)[^c]*c/;
+
+/** Whether a grant's pattern covers one simple command. */
+export function coversCommand(pattern: string, command: SimpleCommand, around: Surroundings): boolean {
+  const { assignments, words } = command;
+  const all = patternWords(pattern);
+  const wantedAssignments = all.slice(
+    0,
+    Math.max(
+      0,
+      all.findIndex((word) => !/^\w+=/.test(word)),
+    ),
+  );
+  const wanted = all.slice(wantedAssignments.length);
+  // Word by word, or `ls*` would cover `ls=1 rm x`.
+  if (wantedAssignments.length !== assignments.length) return false;
+  if (!wantedAssignments.every((word, index) => matchesWildcard(word, assignments[index] ?? "")))
+    return false;
+  return (
+    matchesWords(wanted, words) &&
+    !hidesAnotherProgram(wanted, words) &&
+    wanted.every((word) => keepsToFolder(word, words, around))
+  );
+}
+
+/** Matches the text alone, as a denial should. */
+export function resemblesCommand(pattern: string, words: string[]): boolean {
+  return matchesWords(patternWords(pattern), words);
+}
+
+function patternWords(pattern: string): string[] {
+  const words = pattern.replace(/:\*$/, " *").match(PATTERN_WORD) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+}
+
+function matchesWords(wanted: string[], words: string[]): boolean {
+  const forms = wanted.at(-1) === "*" ? [wanted, wanted.slice(0, -1)] : [wanted];
+  return forms.some((form) => matchesWildcard(form.join(GAP), words.join(GAP)));
+}
+
+/** A star does not stand for a path to another program, or for an option that takes a command. */
+function hidesAnotherProgram(wanted: string[], [program = "", ...args]: string[]): boolean {
+  if (program.includes("/") && !/^\*|\//.test(wanted[0] ?? "")) return true;
+  const unnamed = args.filter((word) => !wanted.includes(word));
+  const name = posix.basename(program);
+  if (name === "find") return unnamed.some((word) => FIND_ACTION.test(word) || word.includes(UNKNOWN));
+  if (!SHELLS.has(name)) return false;
+  // What follows a script's name belongs to the script.
+  const takesOptions = /^[-+]/.test(args[0] ?? "") || args[0]?.startsWith(UNKNOWN);
+  return (
+    takesOptions === true && unnamed.some((word) => SHELL_CODE_FLAG.test(word) || word.includes(UNKNOWN))
+  );
+}
+
+/** Where a pattern's word names a folder, as `scripts/*` does, neither `..` nor a link may lead out of it. */
+function keepsToFolder(wanted: string, words: string[], around: Surroundings): boolean {
+  const star = wanted.search(/[*?]/);
+  if (star < 0 || !wanted.includes("/")) return true;
+  const start = wanted.slice(0, star);
+  const candidates = words.filter((word) => word.startsWith(start));
+  return candidates.every((word) => {
+    const isClimbing = word
+      .slice(start.lastIndexOf("/") + 1)
+      .split(/[/\\]/)
+      .includes("..");
+    if (isClimbing || word.includes(UNKNOWN)) return false;
+    if (!start.includes("/") || start.includes("://")) return true;
+    // The placeholder keeps a final slash from being dropped.
+    const prefix = resolvePath(`${start}_`, { cwd: around.workspace, home: around.home }).slice(0, -1);
+    return placesOf(word, "read", around).every((place) => `${place}/`.startsWith(prefix));
+  });
+}

@@ -1,0 +1,85 @@
+/** Looks for every command that a line might run. It serves denials only, so it may guess but must not give up. */
+
+import { posix } from "node:path";
+import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import { SHELL_CODE_FLAG, SHELLS } from "./shell-pattern.js";
+import { Unprovable } from "./subject.js";
+
+export interface SightedCommand {
+  /** Without wrappers, and with the program cut to its base name. */
+  words: string[];
+  outputs: string[];
+}
+
+const MAX_SCRIPT_LENGTH = 1024 * 1024;
+const MAX_NESTING = 8;
+const MAX_WRAPPERS = 32;
+
+/** Programs that run their arguments, each with its options that take a value. */
+const WRAPPERS = new Map<string, string[]>([
+  ["sudo", ["-u", "-g", "-h", "-p", "-C", "-D", "--user", "--group"]],
+  ["doas", ["-u", "-C"]],
+  ["env", ["-u", "-C", "--unset", "--chdir"]],
+  ["timeout", ["-s", "-k", "--signal", "--kill-after"]],
+  ["xargs", ["-I", "-d", "-a", "-E"]],
+  ["exec", ["-a"]],
+  ...["nice", "ionice", "nohup", "setsid", "stdbuf", "time", "command", "builtin", "busybox"].map(
+    (name): [string, string[]] => [name, []],
+  ),
+]);
+
+export function commandsWithin(line: string, nesting = 0): SightedCommand[] {
+  if (line.length > MAX_SCRIPT_LENGTH) throw new Unprovable("the command is longer than 1 MiB");
+  if (nesting > MAX_NESTING) throw new Unprovable(`the command nests shells over ${MAX_NESTING} deep`);
+  const found: SightedCommand[][] = [];
+  const visit = (node: SyntaxNode): void => {
+    if (node.type === "Script" && node.errors?.some(({ message }) => /nesting|depth/i.test(message))) {
+      throw new Unprovable("the command nests too deeply");
+    }
+    if (node.type === "Redirect" && node.target && node.operator.includes(">")) {
+      found.push([{ words: [], outputs: [node.target.value] }]);
+    }
+    if (node.type === "Command") found.push(sight(node, nesting));
+    forEachChild(node, visit);
+  };
+  visit(parse(line));
+  return found.flat();
+}
+
+function sight(command: Command, nesting: number): SightedCommand[] {
+  const args = command.args.map((argument) => (argument.type === "Word" ? argument.value : argument.text));
+  const words = command.name ? unwrap([command.name.value, ...args]) : [];
+  const nested = scriptsOf(words, command).flatMap((script) => commandsWithin(script, nesting + 1));
+  return [{ words, outputs: [] }, ...nested];
+}
+
+function unwrap([path = "", ...args]: string[], wrappers = 0): string[] {
+  if (wrappers > MAX_WRAPPERS) throw new Unprovable(`the command has over ${MAX_WRAPPERS} wrappers`);
+  const program = posix.basename(path);
+  const takesValue = WRAPPERS.get(program);
+  if (!takesValue || (program === "command" && /^-[vV]/.test(args[0] ?? ""))) return [program, ...args];
+  const splitAt = program === "env" ? args.findIndex((word) => /^(?:-S|--split-string)/.test(word)) : -1;
+  if (splitAt >= 0)
+    return [
+      "eval",
+      args
+        .slice(splitAt)
+        .join(" ")
+        .replace(/^(?:-S|--split-string=?)/, ""),
+    ];
+  const start = args.findIndex(
+    (word, index) => !/^-|^\w+=|^[\d.]+[smhd]?$/.test(word) && !takesValue.includes(args[index - 1] ?? ""),
+  );
+  return start < 0 ? [program, ...args] : unwrap(args.slice(start), wrappers + 1);
+}
+
+function scriptsOf([program = "", ...args]: string[], { redirects }: Command): string[] {
+  if (program === "eval") return [args.join(" ")];
+  if (!SHELLS.has(program) && program !== "su") return [];
+  const flag = args.findIndex((word) => SHELL_CODE_FLAG.test(word));
+  if (flag >= 0) return args.slice(flag + 1).filter((word) => !word.startsWith("-"));
+  return redirects.flatMap((redirect) => {
+    if (redirect.type === "HereDoc") return [redirect.body.text];
+    return redirect.type === "HereString" && redirect.target ? [redirect.target.value] : [];
+  });
+}

@@ -1,0 +1,97 @@
+import type { Capability, Skill as CatalogSkill } from "../../catalog/capability.js";
+import { Catalog } from "../../catalog/catalog.js";
+import { isOutdated } from "../../catalog/lookup.js";
+import type { CatalogView } from "../../catalog/view.js";
+import type { Context } from "../../context.js";
+import { CapfindError } from "../../errors.js";
+import { findHits } from "../../finder/search.js";
+import { isBlocked, trustGate, trustSubject } from "../../finder/skill-trust.js";
+import { parseSkill, readSkillBytes, revisionOf } from "../../skill/parse.js";
+import { compareText } from "../../text.js";
+import { blockedError, trustOf } from "../../trust/status.js";
+import type { SessionOptions } from "../options.js";
+import { readSkillFile } from "./folder.js";
+import type { Hit } from "./registry.js";
+import { type Skill, skillFromFile } from "./skill.js";
+
+export interface LibrarySkill {
+  skill: Skill;
+  /** Why a person has to agree before it runs. Absent for an approved skill. */
+  doubt?: string;
+}
+
+/** Some hits turn out to be hidden or replaced, so more are fetched than will be shown. */
+const SPARE_HITS = 30;
+
+/** The user's capfind library. It is asked at every call, so a trust decision applies at once. */
+export class Library {
+  readonly #catalog: Catalog;
+  readonly #options: SessionOptions;
+
+  constructor(context: Context, options: SessionOptions) {
+    this.#catalog = new Catalog(context);
+    this.#options = options;
+  }
+
+  /** Without a query, the first skills by name. `isFree` tells the names that the session has not taken. */
+  search(query: string | undefined, limit: number, isFree: (name: string) => boolean): Promise<Hit[]> {
+    const { context } = this.#catalog;
+    return this.#catalog.read((view) => {
+      const gate = trustGate(context, view);
+      const candidates = query
+        ? findHits(context, view, query, { kind: "skill", limit: limit + SPARE_HITS })
+        : listed(view);
+      const hits: Hit[] = [];
+      for (const { record, confidence } of candidates) {
+        if (!this.#admits(record) || !isFree(record.name) || isBlocked(gate, record)) continue;
+        const { skill } = readSkillFile({ file: record.realFile, flat: !record.folder }, "library");
+        if (!skill?.modelInvocable || this.#options.validateSkill?.(skill)) continue;
+        // Its name would run another skill, so it goes by its ID.
+        const name = this.#find(view, record.name)?.id === record.id ? record.name : record.id;
+        if (hits.push({ skill: { ...skill, name }, confidence }) === limit) break;
+      }
+      return hits;
+    });
+  }
+
+  /** By name or ID. Trust is judged on the very bytes that will be run. */
+  async load(name: string): Promise<LibrarySkill | undefined> {
+    const indexed = await this.#catalog.read((view) => this.#find(view, name));
+    if (!indexed || isOutdated(indexed)) await this.#catalog.rescan();
+    return this.#catalog.read((view) => {
+      const record = this.#find(view, name);
+      if (!record) return undefined;
+      const bytes = readSkillBytes(record.realFile);
+      const subject = trustSubject({ ...record, revision: revisionOf(bytes) });
+      const trust = trustOf(trustGate(this.#catalog.context, view), subject);
+      if (trust.status === "blocked") throw blockedError(record.id, trust);
+      const { skill } = skillFromFile(parseSkill(bytes, record.realFile), record.realFile, "library");
+      const objection = skill && this.#options.validateSkill?.(skill);
+      if (objection) throw new CapfindError("SKILL_REJECTED", objection, "Choose another skill.");
+      const doubt = `${record.id} is not approved: its state is ${trust.status}.`;
+      return skill && { skill, doubt: trust.status === "approved" ? undefined : doubt };
+    });
+  }
+
+  close(): void {
+    this.#catalog.close();
+  }
+
+  #find(view: CatalogView, name: string): CatalogSkill | undefined {
+    const gate = trustGate(this.#catalog.context, view);
+    const records = [view.find(name) ?? [], view.named(name).filter((record) => record.name === name)].flat();
+    const admitted = records.filter((record) => this.#admits(record));
+    return admitted.find((record) => !isBlocked(gate, record)) ?? admitted[0];
+  }
+
+  /** What the session's options have turned off must not come back through the library. */
+  #admits(record: Capability): record is CatalogSkill {
+    if (record.type !== "skill" || record.source === "shipped") return false;
+    return record.project === undefined || this.#options.workspaceSkills !== false;
+  }
+}
+
+function listed(view: CatalogView): { record: Capability; confidence: number }[] {
+  const records = view.skills().filter(({ isCopy }) => !isCopy);
+  return records.sort((a, b) => compareText(a.name, b.name)).map((record) => ({ record, confidence: 0 }));
+}
