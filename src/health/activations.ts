@@ -47,7 +47,8 @@ function findProblems(context: Context): Problem[] {
       return { finding: { ...failureFinding(file, error, "CORRUPT_MANIFEST"), level: "warning" } };
     }),
     ...activations.flatMap((activation) => checkActivation(activation, locked.has(activation.target)) ?? []),
-    ...entries.filter(({ path }) => !recorded.has(path)).map(strayEntry),
+    // A damaged manifest may be the one that an entry lacks.
+    ...entries.filter(({ path }) => damaged.size === 0 && !recorded.has(path)).map(strayEntry),
   ];
 }
 

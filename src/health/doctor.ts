@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { lockPath } from "../activation/records.js";
 import { declaredServers } from "../agents/servers.js";
 import { AgentSurvey } from "../agents/survey.js";
@@ -5,6 +6,7 @@ import type { Catalog } from "../catalog/catalog.js";
 import { indexFile } from "../catalog/store.js";
 import { groupBy } from "../collections.js";
 import type { Context } from "../context.js";
+import { journalPath } from "../disk/journal.js";
 import { libraryLedger, recover, transact } from "../disk/transaction.js";
 import { CapfindError } from "../errors.js";
 import { readSetting } from "../settings.js";
@@ -38,19 +40,17 @@ export async function diagnose(catalog: Catalog): Promise<Finding[]> {
 /** Makes the repairs that can lose nothing, and gives the findings that they answer. */
 export function repair(context: Context, { dryRun }: { dryRun?: boolean } = {}): Finding[] {
   const ledger = libraryLedger(context);
+  const fixable = () => stateFindings(context).filter(({ fixable }) => fixable);
+  if (dryRun) return fixable();
   const interruptions = interruptionFindings(ledger).filter(({ fixable }) => fixable);
-  // Half of an interrupted activation looks like drift, so the rollback comes first.
-  if (!dryRun && interruptions.length > 0) recover(ledger);
-  const fixable = guarded(lockPath(context), () => activationFindings(context)).filter(
-    ({ fixable }) => fixable,
-  );
-  if (!dryRun && fixable.length > 0) {
-    transact(ledger, () => ({
-      summary: "Repair the records of activations",
-      steps: activationRepairs(context),
-    }));
-  }
-  return [...interruptions, ...fixable];
+  if (interruptions.length > 0) recover(ledger);
+  const others = fixable();
+  const makePlan = () => ({
+    summary: "Repair the records of activations",
+    steps: activationRepairs(context),
+  });
+  if (others.length > 0) transact(ledger, makePlan);
+  return [...interruptions, ...others];
 }
 
 function stateFindings(context: Context): Finding[] {
@@ -58,9 +58,12 @@ function stateFindings(context: Context): Finding[] {
     readSetting(context, ALLOW_CONFIRM_UNTRUSTED);
     return [];
   };
+  const ledger = libraryLedger(context);
+  // Half of an activation, interrupted or still running, would look like drift.
+  const isSettled = !existsSync(journalPath(ledger));
   return [
-    ...interruptionFindings(libraryLedger(context)),
-    ...guarded(lockPath(context), () => activationFindings(context)),
+    ...interruptionFindings(ledger),
+    ...(isSettled ? guarded(lockPath(context), () => activationFindings(context)) : []),
     ...guarded(context.library, checkSettings),
   ];
 }
