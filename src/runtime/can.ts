@@ -5,8 +5,9 @@ import { lookUpSkill } from "../catalog/lookup.js";
 import { resolvePath } from "../context.js";
 import { ifPresent } from "../disk/read.js";
 import { CapfindError, type Diagnostic } from "../errors.js";
-import { trustGate, trustSubject } from "../finder/skill-trust.js";
+import { trustGate } from "../finder/skill-trust.js";
 import { isSkillFileName, readSkill } from "../skill/parse.js";
+import { subjectOf } from "../trust/overrides.js";
 import { blockedError, trustOf } from "../trust/status.js";
 import { userContext } from "./agent.js";
 import { type Decision, judge } from "./permissions/judge.js";
@@ -57,7 +58,7 @@ function fileAt(path: string): string | undefined {
 
 async function fileOfId(catalog: Catalog, id: string): Promise<string> {
   const record = await lookUpSkill(catalog, id);
-  const trust = await catalog.read((view) => trustOf(trustGate(catalog.context, view), trustSubject(record)));
+  const trust = await catalog.read((view) => trustOf(trustGate(catalog.context, view), subjectOf(record)));
   if (trust.status === "blocked") throw blockedError(record.id, trust);
   return record.realFile;
 }
