@@ -50,10 +50,12 @@ export interface AgentSkills {
 
 /** A look at the disk, not at the index. One survey serves many agents, and does not see later changes. */
 export class AgentSurvey {
-  private readonly folders = new SkillFolderReader();
   private readonly configs = new ConfigReader();
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: Context,
+    private readonly folders = new SkillFolderReader(),
+  ) {}
 
   /** What could not be read so far. */
   get diagnostics(): Diagnostic[] {
@@ -159,6 +161,14 @@ export class AgentSurvey {
       ? manual("allow_implicit_invocation: false in agents/openai.yaml")
       : undefined;
   }
+}
+
+/** The view as it would be if some skills were gone, with those that they shadowed listed in their place. */
+export function viewWithout(view: AgentSkills, isGone: (skill: AgentSkill) => boolean): AgentSkills {
+  const left = view.skills
+    .filter((skill) => !isGone(skill))
+    .map((skill) => (skill.hidden?.code === "SHADOWED" ? { ...skill, hidden: undefined } : skill));
+  return { ...view, skills: settleClashes(view.client, left) };
 }
 
 function listedName(client: Client, { plugin }: SkillRoot, { header, folder }: SkillOnDisk): string {

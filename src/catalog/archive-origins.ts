@@ -2,10 +2,13 @@ import { stringOr, tableAt } from "../agents/config-file.js";
 import type { ConfigReader } from "../agents/config-reader.js";
 import type { Context } from "../context.js";
 import { realDestination } from "../disk/real-path.js";
+import { TRUST_STATES, type TrustState } from "./capability.js";
 
 /** Who a skill was before it was archived. */
 export interface ArchiveOrigin {
   id?: string;
+  legacyId?: string;
+  sourceTrust?: TrustState;
   store?: string;
 }
 
@@ -17,6 +20,11 @@ const STORE_SPELLINGS: Record<string, string> = {
   omp_managed: "omp-managed",
   aider_desk: "aider-desk",
 };
+
+/** How a manifest spells a client's store. */
+export function spellStore(clientId: string): string {
+  return Object.keys(STORE_SPELLINGS).find((spelling) => STORE_SPELLINGS[spelling] === clientId) ?? clientId;
+}
 
 /** Reads the archive's manifests, so that an archived skill keeps its ID. Keyed by the skill's real folder. */
 export function archiveOrigins(context: Context, reader: ConfigReader): Map<string, ArchiveOrigin> {
@@ -31,6 +39,8 @@ export function archiveOrigins(context: Context, reader: ConfigReader): Map<stri
       if (folder)
         origins.set(realDestination(folder), {
           id: stringOr(entry.id),
+          legacyId: stringOr(entry.legacy_id),
+          sourceTrust: TRUST_STATES.find((state) => state === entry.source_trust),
           store: store && (STORE_SPELLINGS[store] ?? store),
         });
     }

@@ -4,15 +4,15 @@ import type { ArchiveOrigin } from "./archive-origins.js";
 import type { Skill } from "./capability.js";
 import { legacySkillId, repeatedLegacyId, repeatedSkillId, skillId } from "./ids.js";
 
-/** Gives each skill its ID, its legacy ID, and the IDs that it would have had in its other locations. */
+/** Gives each skill its ID, its legacy ID, and the IDs that it would have had in its other locations.
+ * An archived skill gets back the IDs, and the source's trust, that it had before. */
 export function assignIds(skills: Skill[], origins: Map<string, ArchiveOrigin>): void {
   const taken = new Set<string>();
   const claim = (id: string) => !taken.has(id) && Boolean(taken.add(id));
   const originOf = ({ archived, folder }: Skill) => (archived && folder ? origins.get(folder) : undefined);
-  // A skill in use comes before an archived one of its name.
-  const ordered = skills.toSorted(
-    (a, b) => Number(a.archived) - Number(b.archived) || compareText(a.sourcePath, b.sourcePath),
-  );
+  // A recorded ID comes first: a namesake that took it over would take its trust decision too.
+  const rank = (skill: Skill) => (originOf(skill)?.id ? 0 : skill.archived ? 2 : 1);
+  const ordered = skills.toSorted((a, b) => rank(a) - rank(b) || compareText(a.sourcePath, b.sourcePath));
 
   for (const skill of ordered) {
     const { source, name, sourcePath } = skill;
@@ -22,6 +22,7 @@ export function assignIds(skills: Skill[], origins: Map<string, ArchiveOrigin>):
       [before, skillId(source, name)].find((id) => id && claim(id)) ??
       repeatedSkillId(source, name, sourcePath);
     taken.add(skill.id);
+    skill.sourceTrust = origin?.sourceTrust ?? skill.sourceTrust;
   }
   for (const skill of ordered.sort((a, b) => compareText(fold(a.name), fold(b.name)))) {
     const { name, sourcePath, locations } = skill;
@@ -30,7 +31,7 @@ export function assignIds(skills: Skill[], origins: Map<string, ArchiveOrigin>):
       ...(real.length > 0 ? real : locations).map(({ store }) => store),
       originOf(skill)?.store ?? [],
     ].flat();
-    const legacyId = legacySkillId(name, stores);
+    const legacyId = originOf(skill)?.legacyId ?? legacySkillId(name, stores);
     skill.legacyId = claim(legacyId) ? legacyId : repeatedLegacyId(legacyId, sourcePath);
     const elsewhere = unique(locations.map(({ store }) => skillId(store, name))).filter(claim);
     // The hashed form stays valid after the namesake that made it necessary has gone.

@@ -1,0 +1,51 @@
+import type { Skill } from "../catalog/capability.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { unique } from "../collections.js";
+import type { Context } from "../context.js";
+import * as shape from "../disk/shape.js";
+import { libraryLedger, transact } from "../disk/transaction.js";
+import { readSetting, type Setting, settingStep } from "../settings.js";
+import { compareText, fold } from "../text.js";
+import { skillFinder } from "./select.js";
+
+/** Names rather than IDs, so that a pin covers a skill's copies in every agent's folder. */
+const PINNED: Setting<string[]> = {
+  key: "pinned",
+  shape: shape.array(shape.string),
+  default: [],
+  description: "The names of the skills that slim never archives.",
+};
+
+export function readPins(context: Context): string[] {
+  return readSetting(context, PINNED);
+}
+
+export function pinTest(context: Context): (skill: Pick<Skill, "name">) => boolean {
+  const pins = new Set(readPins(context).map(fold));
+  return ({ name }) => pins.has(fold(name));
+}
+
+/** Pins, or with `remove` unpins, skills given by name or ID. Gives all pins as they are afterwards. */
+export async function changePins(
+  catalog: Catalog,
+  wanted: string[],
+  { remove, dryRun }: { remove?: boolean; dryRun?: boolean } = {},
+): Promise<string[]> {
+  const { context } = catalog;
+  await catalog.rescan();
+  const find = skillFinder(await catalog.read((view) => view.skills()));
+  const makePlan = () => {
+    const isPinned = pinTest(context);
+    // A pin can outlive its skill, and must still be removable.
+    const names = unique(wanted.map((name) => (isPinned({ name }) ? name : find(name)[0].name)));
+    const folded = new Set(names.map(fold));
+    const others = readPins(context).filter((pin) => !folded.has(fold(pin)));
+    const pins = [...others, ...(remove ? [] : names)].sort(compareText);
+    return {
+      summary: `${remove ? "Unpin" : "Pin"} ${names.join(", ")}`,
+      steps: [settingStep(context, PINNED, pins)],
+      pins,
+    };
+  };
+  return transact(libraryLedger(context), makePlan, { dryRun }).plan.pins;
+}
