@@ -6,7 +6,7 @@ import { isOutdated } from "../catalog/lookup.js";
 import type { CatalogView } from "../catalog/view.js";
 import type { Context } from "../context.js";
 import { CapfindError } from "../errors.js";
-import { matchedFields } from "../search/text-index.js";
+import { type Evidence, matchedFields } from "../search/text-index.js";
 import { clip, fold } from "../text.js";
 import { isBlocked, trustGate } from "./skill-trust.js";
 
@@ -44,6 +44,7 @@ export interface Hit {
   doc?: number;
   score: number;
   confidence: number;
+  evidence?: Evidence;
   isExactId?: boolean;
 }
 
@@ -60,13 +61,13 @@ export async function search(
     await catalog.rescan();
     hits = await find();
   }
-  return hits.map(({ record, isExactId }) => ({
+  return hits.map(({ record, isExactId, evidence }) => ({
     id: record.id,
     type: record.type,
     name: record.name,
     reason: clip(record.description || record.category, REASON_LENGTH),
     availability: summarise(catalog.context, record),
-    matched: isExactId ? ["exact"] : matchedFields(query, record),
+    matched: isExactId ? ["exact"] : matchedFields(query, record, evidence),
   }));
 }
 

@@ -1,28 +1,82 @@
 import { stem } from "porter2";
+import { FULL_WORDS } from "./abbreviations.js";
 import { STOP_WORDS } from "./stop-words.js";
 
 // Plain ranges, since compiling Unicode property classes would slow every cold search.
-const WORD = /[A-Za-z0-9\u00c0-\u1fff\u3005\u3040-\ud7ff\uf900-\ufdff\uff10-\uffdc]+(?:\+\+|#)?/g;
-const CASE_CHANGE = /(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+const SPACED =
+  "[0-9A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u0963\u0966-\u0dff\u10a0-\u10ff\u1200-\u135f\u1e00-\u1fff]+";
+const THAI = "[\u0e01-\u0eff]+";
+const HAN = "[\u3005\u3400-\u9fff]+";
+const HIRAGANA = "[\u3041-\u309f]+";
+const KATAKANA = "[\u30a1-\u30fa\u30fc]+";
+const HANGUL = "[\uac00-\ud7a3]+";
+const LANGUAGE_NAME = "[CcFf](?:\\+\\+|#)";
 
+const WORD = new RegExp([LANGUAGE_NAME, SPACED, THAI, HAN, HIRAGANA, KATAKANA, HANGUL].join("|"), "g");
+const UNSPACED = /^[\u0e01-\u0eff\u3005-\ud7a3]/;
+const NON_ASCII = /[\u0080-\uffff]/;
+const CASE_CHANGE = /(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})/;
+
+/** Anything longer is a hash or encoded data. */
+const MAX_WORD_LENGTH = 48;
+
+/** Runs of letters and digits. In scripts without spaces, a change of script also ends a run. */
 export function splitWords(text: string): string[] {
-  return text.match(WORD) ?? [];
+  return text.normalize("NFKC").match(WORD) ?? [];
 }
 
-/** The index terms of one word: its stem, and those of its parts if it is in camel case. */
-export function termsOfWord(word: string): string[] {
-  const parts = word.split(CASE_CHANGE);
-  return (parts.length > 1 ? [word, ...parts] : parts)
-    .map((part) => part.toLowerCase())
-    .filter((part) => !STOP_WORDS.has(part))
-    .map((part) => stem(part));
+/**
+ * What a run is searched by, in lower case and without accents or stop words: itself, then the parts of a
+ * camelCase word. A script without spaces gives each pair of neighbouring characters.
+ */
+export function tokensOfWord(word: string): string[] {
+  const tokens = isUnspaced(word) ? characterPairs(word) : caseParts(word).map(simplify);
+  return tokens.filter((token) => token !== "" && !STOP_WORDS.has(token));
+}
+
+export function tokensOf(text: string): string[] {
+  return splitWords(text).flatMap(tokensOfWord);
+}
+
+/** The form under which a token is indexed, which its inflections and short forms share. */
+export function termOf(token: string): string {
+  const singular = token.length > 3 && token.endsWith("s") ? token.slice(0, -1) : token;
+  const full = FULL_WORDS.get(token) ?? FULL_WORDS.get(singular) ?? token;
+  return stem(full.replace(/(?<=...)is(?=e[drs]?$|ing$|ations?$)/, "iz"));
 }
 
 export function termsOf(text: string): string[] {
-  return splitWords(text).flatMap(termsOfWord);
+  return tokensOf(text).map(termOf);
 }
 
-/** One key for every way of writing a name: `PDF editor`, `pdf-editor`, `pdfEditor`. */
-export function nameKey(name: string): string {
-  return `=${splitWords(name).join("").toLowerCase() || name.trim()}`;
+export function isUnspaced(word: string): boolean {
+  return UNSPACED.test(word);
+}
+
+export function isHiragana(word: string): boolean {
+  return word >= "\u3041" && word < "\u30a0";
+}
+
+/** The terms that find a whole name: as it is written, and however it is cased or punctuated. */
+export function nameTerms(name: string): { written: string; loose: string } {
+  const written = name.trim().normalize("NFKC").toLowerCase();
+  return { written: `=${written}`, loose: `~${simplify(splitWords(name).join("")) || written}` };
+}
+
+function caseParts(word: string): string[] {
+  if (word.length > MAX_WORD_LENGTH) return [];
+  const parts = word.split(CASE_CHANGE);
+  return parts.length > 1 ? [word, ...parts] : parts;
+}
+
+function characterPairs(run: string): string[] {
+  return run.length === 1 ? [run] : Array.from(run.slice(1), (second, at) => run.charAt(at) + second);
+}
+
+/** In lower case and without accents. */
+export function simplify(word: string): string {
+  const lower = word.toLowerCase();
+  if (!NON_ASCII.test(lower)) return lower;
+  const unaccented = lower.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
+  return unaccented.normalize("NFC").replaceAll("ß", "ss");
 }

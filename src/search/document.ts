@@ -9,12 +9,39 @@ export interface SearchDocument {
   body: string;
 }
 
+export interface IndexChange {
+  remove: number[];
+  /** Each number is higher than all those of earlier changes. */
+  add: Iterable<[doc: number, SearchDocument]>;
+}
+
 export interface Match {
   doc: number;
   /** Orders the results of one query. */
   score: number;
   /** From 0 to 1, and comparable across queries and libraries. */
   confidence: number;
+  evidence: Evidence;
+}
+
+/** Why a document scored as it did. Its score is its points, raised by its share of the name. */
+export interface Evidence {
+  /** Whether the query is the document's name. */
+  exact: boolean;
+  words: WordEvidence[];
+  /** Neighbouring words of the query that are neighbours in the document too. */
+  phrases: { phrase: string; points: number }[];
+  /** How much of the document's name the query holds, from 0 to 1. */
+  nameShare: number;
+}
+
+export interface WordEvidence {
+  word: string;
+  /** What the query says, if `word` corrects, expands or joins it. */
+  typed?: string;
+  /** `summary` is the description, tags, aliases and category. */
+  field: "name" | "summary" | "body";
+  points: number;
 }
 
 export interface RankOptions {

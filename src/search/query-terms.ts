@@ -1,0 +1,107 @@
+// From the text of a query to the terms to look up: its own, and those that it may also mean.
+
+import { PHRASES } from "./abbreviations.js";
+import { isHiragana, isUnspaced, simplify, termOf, tokensOfWord } from "./analyze.js";
+import { translate } from "./glossary.js";
+import { NO_POSTINGS, type Postings } from "./postings.js";
+import { isCommon } from "./rarity.js";
+import { FOREIGN_STOP_WORDS } from "./stop-words.js";
+
+/** How far a term is trusted, by where it comes from. */
+export const TRUST = {
+  typed: 1,
+  translated: 1,
+  corrected: 0.8,
+  initials: 0.7,
+  joined: 0.5,
+  expanded: 0.4,
+  /** Pairs of characters overlap, and many straddle two words. */
+  characters: 0.35,
+  /** Hiragana is mostly grammar. */
+  particles: 0.05,
+};
+
+/** Only the first words are tried as compounds, which keeps long prompts quick. */
+const JOINED_WORDS = 20;
+
+const PHRASES_BY_INITIALS = new Map(PHRASES.map((phrase) => [phrase.initials, phrase]));
+const PHRASE_STARTS = new Set(PHRASES.map(({ words }) => words[0]));
+
+export interface QueryTerm {
+  term: string;
+  word: string;
+  origin: keyof typeof TRUST;
+  /** What the query says, unless it is `word`. */
+  typed?: string;
+  position: number;
+  postings: Postings;
+  weight: number;
+}
+
+export function createTerm(
+  word: string,
+  origin: QueryTerm["origin"],
+  position: number,
+  typed?: string,
+): QueryTerm {
+  return { term: termOf(word), word, origin, typed, position, postings: NO_POSTINGS, weight: 0 };
+}
+
+/** The query's own terms in order. A term that comes again is the same object. */
+export function typedTerms(words: string[]): QueryTerm[] {
+  const seen = new Map<string, QueryTerm>();
+  return words.flatMap(tokensOfWord).map((token, position) => {
+    const origin = isHiragana(token) ? "particles" : isUnspaced(token) ? "characters" : "typed";
+    const fresh = createTerm(token, origin, position);
+    if (!seen.has(fresh.term)) seen.set(fresh.term, fresh);
+    return seen.get(fresh.term) ?? fresh;
+  });
+}
+
+export function impliedTerms(words: string[], sequence: QueryTerm[]): QueryTerm[] {
+  return [...translatedTerms(words), ...joinedTerms(sequence), ...abbreviationTerms(sequence)];
+}
+
+/** Whether the query itself has the term, if perhaps misspelt. */
+export function isStated({ origin }: QueryTerm): boolean {
+  return origin === "typed" || origin === "corrected" || origin === "characters";
+}
+
+/** Each two typed words that follow one another. */
+export function neighbours(sequence: QueryTerm[]): [QueryTerm, QueryTerm][] {
+  const pairs: [QueryTerm, QueryTerm][] = [];
+  for (const [at, first] of sequence.entries()) {
+    const second = sequence[at + 1];
+    if (second && first !== second && !isUnspaced(first.word) && !isUnspaced(second.word))
+      pairs.push([first, second]);
+  }
+  return pairs;
+}
+
+function translatedTerms(words: string[]): QueryTerm[] {
+  const isForeign = words.some((word) => /[^ -~]/.test(word) || FOREIGN_STOP_WORDS.has(word));
+  if (!isForeign) return [];
+  return words.flatMap((typed, position) => {
+    const word = simplify(typed);
+    if (isCommon(termOf(word))) return [];
+    return translate(word).map((english) => createTerm(english, "translated", position, typed));
+  });
+}
+
+/** `next js` also searches for `nextjs`. */
+function joinedTerms(sequence: QueryTerm[]): QueryTerm[] {
+  return neighbours(sequence.slice(0, JOINED_WORDS)).map(([{ word, position }, next]) =>
+    createTerm(word + next.word, "joined", position, `${word} ${next.word}`),
+  );
+}
+
+function abbreviationTerms(sequence: QueryTerm[]): QueryTerm[] {
+  return sequence.flatMap(({ word, position }, at) => {
+    const phrase = PHRASES_BY_INITIALS.get(word) ?? PHRASES_BY_INITIALS.get(word.replace(/s$/, ""));
+    if (phrase) return phrase.words.map((each) => createTerm(each, "expanded", position, word));
+    if (!PHRASE_STARTS.has(word)) return [];
+    return PHRASES.filter(({ words }) =>
+      words.every((each, offset) => sequence[at + offset]?.term === termOf(each)),
+    ).map(({ initials, words }) => createTerm(initials, "initials", position, words.join(" ")));
+  });
+}

@@ -1,0 +1,87 @@
+import { nameTerms, splitWords, termOf, tokensOfWord } from "./analyze.js";
+import type { IndexReader, IndexState } from "./index-reader.js";
+import { hashPair, hashTerm } from "./pair-filter.js";
+import { NO_POSTINGS, type Postings } from "./postings.js";
+import { createTerm, impliedTerms, neighbours, type QueryTerm, TRUST, typedTerms } from "./query-terms.js";
+import { isCommon, rarityIn } from "./rarity.js";
+import { mayBeTypo, nearestSpellings } from "./spelling.js";
+
+/** Of a longer query, the start and the end are read: a pasted log lies between what its sender asks. */
+const MAX_CHARACTERS = 6000;
+const MAX_CORRECTIONS = 8;
+
+/** People name their subject first: the first word counts this much extra, the tenth half as much. */
+const LEAD = { bonus: 0.5, words: 10 };
+
+/** Below 1, so that one rare word does not outweigh several apt ones. */
+const RARITY_POWER = 0.8;
+
+export interface Query {
+  terms: QueryTerm[];
+  /** Whether it is bare keywords, without the stop words that a sentence has. */
+  isKeywords: boolean;
+  phrases: { first: QueryTerm; second: QueryTerm; hash: number }[];
+  /** The documents whose name is the query: as written, and however it is cased or punctuated. */
+  named: { written: Postings; loose: Postings };
+}
+
+/** Finds the terms of a query in the index, and weighs them. */
+export function readQuery(text: string, reader: IndexReader, state: IndexState): Query {
+  const shortened = shorten(text);
+  const words = splitWords(shortened);
+  const sequence = typedTerms(words);
+  const terms = distinct([...sequence, ...impliedTerms(words, sequence)]);
+  const name = nameTerms(shortened);
+  const [written = NO_POSTINGS, loose = NO_POSTINGS, ...lists] = reader.postings(
+    [name.written, name.loose, ...terms.map(({ term }) => term)],
+    state,
+  );
+  for (const [at, term] of terms.entries()) term.postings = lists[at] ?? NO_POSTINGS;
+  for (const term of terms.filter(looksMistyped).slice(0, MAX_CORRECTIONS)) correct(term, reader, state);
+  for (const term of terms) term.weight = weigh(term, state);
+  return {
+    terms: distinct(terms),
+    isKeywords: words.every((word) => tokensOfWord(word).length > 0),
+    phrases: phrasesOf(sequence),
+    named: { written, loose },
+  };
+}
+
+function shorten(text: string): string {
+  if (text.length <= MAX_CHARACTERS) return text;
+  return `${text.slice(0, (MAX_CHARACTERS * 2) / 3)} ${text.slice(-MAX_CHARACTERS / 3)}`;
+}
+
+function looksMistyped({ origin, term, word, postings }: QueryTerm): boolean {
+  return origin === "typed" && postings.length === 0 && mayBeTypo(word) && !isCommon(term);
+}
+
+/** Turns `term` into the most widely used of its nearest spellings, if there is one. */
+function correct(term: QueryTerm, reader: IndexReader, state: IndexState): void {
+  const spellings = nearestSpellings(reader, term.word);
+  if (spellings.length === 0) return;
+  const typed = term.word;
+  for (const [at, postings] of reader.postings(spellings.map(termOf), state).entries()) {
+    if (postings.length <= term.postings.length) continue;
+    Object.assign(term, createTerm(spellings[at] ?? typed, "corrected", term.position, typed), { postings });
+  }
+}
+
+function weigh({ origin, position, term, postings }: QueryTerm, { documents }: IndexState): number {
+  const lead = 1 + (LEAD.bonus * LEAD.words) / (LEAD.words + position);
+  return TRUST[origin] * lead * rarityIn(documents, term, postings.length) ** RARITY_POWER;
+}
+
+function phrasesOf(sequence: QueryTerm[]): Query["phrases"] {
+  const phrases = new Map<number, Query["phrases"][number]>();
+  for (const [first, second] of neighbours(sequence)) {
+    const hash = hashPair(hashTerm(first.term), hashTerm(second.term));
+    if (!phrases.has(hash)) phrases.set(hash, { first, second, hash });
+  }
+  return [...phrases.values()];
+}
+
+function distinct(terms: QueryTerm[]): QueryTerm[] {
+  const seen = new Set<string>();
+  return terms.filter(({ term }) => !seen.has(term) && seen.add(term));
+}
