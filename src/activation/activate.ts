@@ -86,7 +86,11 @@ export async function activateSkill(
     const { plan, trust, activations } = planActivation(context, candidate, options);
     checkTrust(context, plan.id, trust, options);
     if (plan.conflict) {
-      throw new CapfindError("CONFLICT", plan.conflict, "Load the skill instead, or clear that place first.");
+      throw new CapfindError(
+        "CONFLICT",
+        plan.conflict,
+        "Nothing was changed. Resolve that first, or load the skill instead.",
+      );
     }
     return { ...plan, summary: `Activate ${plan.id} for ${plan.agent}`, steps: activations.steps() };
   });
@@ -194,7 +198,7 @@ function nameClashes(
 ): ActivationPreview["findings"] {
   const view = new AgentView(context, clientById(plan.agent));
   return namesakes
-    .filter((other) => other.fingerprint !== skill.fingerprint)
+    .filter((other) => other.revision !== skill.revision)
     .flatMap(({ locations }) => locations)
     .filter((place) => view.reaches(place) && dirname(place.file) !== plan.target)
     .map(({ file }) => ({

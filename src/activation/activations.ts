@@ -1,9 +1,10 @@
-import { join } from "node:path";
+import { readlinkSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { CLIENTS, type Client, clientById } from "../agents/clients.js";
 import { AgentView, type Place } from "../agents/visibility.js";
 import type { Context } from "../context.js";
 import { type Fingerprint, fingerprint, isOccupied } from "../disk/fingerprint.js";
-import { sha256 } from "../disk/hash.js";
+import { listTree, sha256 } from "../disk/hash.js";
 import { isInside } from "../disk/paths.js";
 import type { Step } from "../disk/plan.js";
 import { realDestination, realEntry } from "../disk/real-path.js";
@@ -110,7 +111,7 @@ export class Activations {
     const plannedAt = (path: string) => this.added.get(realEntry(path))?.activation.source;
     const sighting = findSighting(this.viewOf(client), { ...skill, content }, scope, plannedAt);
     if (sighting) return placement("already_active", sighting);
-    const conflict = this.findConflict(skill, target);
+    const conflict = this.findConflict(skill, target) ?? (method === "copy" ? whyNotCopy(skill) : undefined);
     if (conflict) return { ...placement("conflict", { root: store, path: target }), conflict };
 
     const activation = { id: skill.id, agent, name: skill.name, target, method, project, file };
@@ -218,6 +219,16 @@ export class Activations {
     const others = this.views.filter((view) => view.client !== client && view.client.id !== "agents");
     return others.filter((view) => view.folderAt(root)).map((view) => view.client.id);
   }
+}
+
+/** Links are copied as they are, so a relative one that leaves the folder would lead nowhere. */
+function whyNotCopy({ folder, staged = folder }: ActivationSource): string | undefined {
+  const leaves = (path: string) => {
+    const target = readlinkSync(path);
+    return !isAbsolute(target) && !isInside(staged, resolve(dirname(path), target));
+  };
+  const link = listTree(staged).find(({ kind, path }) => kind === "link" && leaves(join(staged, path)));
+  return link && `${join(folder, link.path)} is a relative link out of the skill, which a copy would break.`;
 }
 
 function drifted(activation: Activation): CapfindError {

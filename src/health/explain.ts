@@ -4,6 +4,7 @@ import { type AgentSkill, type AgentSkills, AgentSurvey } from "../agents/survey
 import type { Skill } from "../catalog/capability.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { lookUpSkill } from "../catalog/lookup.js";
+import type { CatalogView } from "../catalog/view.js";
 import { isInside } from "../disk/paths.js";
 import type { Diagnostic } from "../errors.js";
 import { fold } from "../text.js";
@@ -16,7 +17,7 @@ export async function explainVisibility(catalog: Catalog, name: string, agent: s
   const client = clientById(agent);
   await catalog.rescan();
   const { indexed, diagnostics } = await catalog.read((view) => ({
-    indexed: [view.find(name) ?? view.named(name)].flat().filter((record) => record.type === "skill"),
+    indexed: skillsCalled(view, name),
     diagnostics: view.diagnostics(),
   }));
   const view = new AgentSurvey(catalog.context).view(client);
@@ -31,8 +32,15 @@ export async function explainVisibility(catalog: Catalog, name: string, agent: s
   const faults = diagnostics.filter((diagnostic) => isInPlaceOf(names, view, diagnostic));
   const skills = indexed.length + faults.length > 0 ? indexed : [await lookUpSkill(catalog, name)];
   const gate = new TrustGate(catalog.context);
-  const distinct = skills.filter((skill) => !skill.isCopy || skills.length === 1);
+  const distinct = skills.filter((skill) => !skill.isCopy);
   return [...faults, ...distinct.map((skill) => describeAbsent(view, skill, gate))];
+}
+
+/** An ID stands for its skill and for the copies of that skill. */
+function skillsCalled(view: CatalogView, name: string): Skill[] {
+  const exact = view.find(name);
+  const named = view.named(exact?.name ?? name).filter((record) => record.type === "skill");
+  return exact?.type === "skill" ? named.filter(({ revision }) => revision === exact.revision) : named;
 }
 
 function describeFound(view: AgentSkills, found: AgentSkill[]): Finding[] {

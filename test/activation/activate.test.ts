@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, readlinkSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { activateSkill, prepareActivation } from "../../src/activation/activate.js";
@@ -189,6 +189,17 @@ describe("a copy", () => {
     await rejectsWith(deactivateSkill(catalog, PDF, CLAUDE), "CONFLICT");
     await rejectsWith(undoChange(catalog), "CONFLICT");
     expect(snapshot(root)).toEqual(before);
+  });
+
+  it("keeps inner links, and is refused if it would break a link", async () => {
+    const { catalog, at, source } = pdfLibrary();
+    symlinkSync("../SKILL.md", join(source, "scripts", "README.md"));
+    await activateSkill(catalog, PDF, COPY);
+    expect(readlinkSync(at(".claude/skills/pdf/scripts/README.md"))).toBe(join("..", "SKILL.md"));
+    symlinkSync("../shared.md", join(source, "shared.md"));
+    await expect(activateSkill(catalog, PDF, { agent: "hermes", method: "copy" })).rejects.toThrow(
+      "shared.md",
+    );
   });
 
   it("can be deactivated by its own ID", async () => {

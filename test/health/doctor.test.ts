@@ -154,6 +154,11 @@ describe("why an agent does not see a skill", () => {
     ]);
   });
 
+  it("counts an active copy as the skill itself", async () => {
+    const { catalog } = await activeLibrary("copy");
+    expect(await explainVisibility(catalog, PDF, "claude")).toMatchObject([{ code: "VISIBLE" }]);
+  });
+
   it("refuses a name that nothing has", () =>
     rejectsWith(explainVisibility(pdfLibrary().catalog, "pfd", "claude"), "NOT_FOUND"));
 });
