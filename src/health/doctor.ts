@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { lockPath } from "../activation/records.js";
 import { declaredServers } from "../agents/servers.js";
 import { AgentSurvey } from "../agents/survey.js";
+import { archiveDiagnostics } from "../budget/archive/health.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { indexFile } from "../catalog/store.js";
 import { groupBy } from "../collections.js";
@@ -42,7 +43,7 @@ export function repair(context: Context, { dryRun }: { dryRun?: boolean } = {}):
   const ledger = libraryLedger(context);
   const fixable = () => stateFindings(context).filter(({ fixable }) => fixable);
   if (dryRun) return fixable();
-  const interruptions = interruptionFindings(ledger).filter(({ fixable }) => fixable);
+  const interruptions = interruptionFindings(context).filter(({ fixable }) => fixable);
   if (interruptions.length > 0) recover(ledger);
   const others = fixable();
   const makePlan = () => ({
@@ -58,12 +59,12 @@ function stateFindings(context: Context): Finding[] {
     readSetting(context, ALLOW_CONFIRM_UNTRUSTED);
     return [];
   };
-  const ledger = libraryLedger(context);
-  // Half of an activation, interrupted or still running, would look like drift.
-  const isSettled = !existsSync(journalPath(ledger));
+  // Half of a change, interrupted or still running, would look like drift.
+  const isSettled = !existsSync(journalPath(libraryLedger(context)));
   return [
-    ...interruptionFindings(ledger),
+    ...interruptionFindings(context),
     ...(isSettled ? guarded(lockPath(context), () => activationFindings(context)) : []),
+    ...(isSettled ? guarded(context.archive, () => archiveDiagnostics(context)) : []),
     ...guarded(context.library, checkSettings),
   ];
 }

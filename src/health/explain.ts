@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { clientById } from "../agents/clients.js";
 import { type AgentSkill, type AgentSkills, AgentSurvey } from "../agents/survey.js";
+import { type Listing, listingOf } from "../budget/listing.js";
 import type { Skill } from "../catalog/capability.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { lookUpSkill } from "../catalog/lookup.js";
@@ -26,7 +27,7 @@ export async function explainVisibility(catalog: Catalog, name: string, agent: s
       [skill.name, basename(skill.folder)].some((each) => fold(each) === fold(name)) ||
       indexed.some(({ folder }) => folder === skill.realFolder),
   );
-  if (found.length > 0) return describeFound(view, found);
+  if (found.length > 0) return describeFound(listingOf(catalog.context, view), found);
 
   const names = [name, ...indexed.map((skill) => skill.name)];
   const faults = diagnostics.filter((diagnostic) => isInPlaceOf(names, view, diagnostic));
@@ -43,15 +44,30 @@ function skillsCalled(view: CatalogView, name: string): Skill[] {
   return exact?.type === "skill" ? named.filter(({ revision }) => revision === exact.revision) : named;
 }
 
-function describeFound(view: AgentSkills, found: AgentSkill[]): Finding[] {
+function describeFound(listing: Listing, found: AgentSkill[]): Finding[] {
   const listed = new Set(found.filter(({ hidden }) => !hidden).map(({ realFolder }) => realFolder));
-  return found.flatMap(({ hidden, folder: path, name, realFolder }): Finding[] => {
-    if (hidden) return listed.has(realFolder) ? [] : [{ level: "warning", path, ...hidden }];
-    const hint = "If a running session does not show it, start a new one.";
-    return [
-      { level: "info", code: "VISIBLE", path, detail: `${view.client.label} lists it as ${name}.`, hint },
-    ];
+  return found.flatMap((skill): Finding[] => {
+    if (!skill.hidden) return [describeListed(listing, skill)];
+    return listed.has(skill.realFolder) ? [] : [{ level: "warning", path: skill.folder, ...skill.hidden }];
   });
+}
+
+function describeListed({ client, entries }: Listing, skill: AgentSkill): Finding {
+  const fate = entries.find((entry) => entry.skill === skill)?.fate ?? "listed";
+  const path = skill.folder;
+  if (fate === "listed") {
+    const hint = "If a running session does not show it, start a new one.";
+    return {
+      level: "info",
+      code: "VISIBLE",
+      path,
+      detail: `${client.label} lists it as ${skill.name}.`,
+      hint,
+    };
+  }
+  const loss = fate === "dropped" ? "leaves this one out" : "cuts this one's description";
+  const detail = `${client.label} has more skills than fit its list, and probably ${loss}.`;
+  return { level: "warning", code: "OVER_BUDGET", path, detail, hint: "Run `capfind slim` to make room." };
 }
 
 /** Such as a broken link or an unreadable file where the skill ought to be. */

@@ -1,26 +1,31 @@
 import { dirname } from "node:path";
+import { lockPath } from "../activation/records.js";
+import type { Context } from "../context.js";
 import { readHistory, receiptPath } from "../disk/history.js";
 import { journalPath, type Ledger, type Receipt } from "../disk/journal.js";
-import { abandonedJournal } from "../disk/transaction.js";
+import { isInside } from "../disk/paths.js";
+import { realDestination } from "../disk/real-path.js";
+import { abandonedJournal, libraryLedger } from "../disk/transaction.js";
 import { type Finding, guarded } from "./finding.js";
 
-export function interruptionFindings(ledger: Ledger): Finding[] {
+export function interruptionFindings(context: Context): Finding[] {
+  const ledger = libraryLedger(context);
   return [
-    ...guarded(journalPath(ledger), () => unfinished(ledger)),
+    ...guarded(journalPath(ledger), () => unfinished(context, ledger)),
     ...guarded(ledger.folder, () =>
       [...readHistory(ledger)].flatMap((receipt) => keptEdits(ledger, receipt)),
     ),
   ];
 }
 
-function unfinished(ledger: Ledger): Finding[] {
+function unfinished(context: Context, ledger: Ledger): Finding[] {
   const journal = abandonedJournal(ledger);
   if (journal === undefined) return [];
   const isApplied = journal.state === "applied";
   return [
     {
       level: "error",
-      code: interruptionCode(journal),
+      code: interruptionCode(context, journal),
       path: journalPath(ledger),
       detail: `"${journal.summary}" was interrupted ${isApplied ? "while tidying up" : "before it was complete"}.`,
       hint: `Run \`capfind doctor --fix\` to ${isApplied ? "finish" : "roll it back"}. The next change does so too.`,
@@ -30,9 +35,13 @@ function unfinished(ledger: Ledger): Finding[] {
 }
 
 /** The contract has codes for two kinds of change. */
-function interruptionCode({ summary }: Receipt): string {
-  if (/^(Activate|Deactivate) /.test(summary)) return "INTERRUPTED_ACTIVATION";
-  return /^(Archive |Restore .*archive)/.test(summary) ? "INTERRUPTED_ARCHIVE" : "INTERRUPTED_CHANGE";
+function interruptionCode(context: Context, { changes }: Receipt): string {
+  const touches = (place: string) => {
+    const real = realDestination(place);
+    return changes.some(({ path }) => isInside(real, path));
+  };
+  if (touches(context.archive)) return "INTERRUPTED_ARCHIVE";
+  return touches(lockPath(context)) ? "INTERRUPTED_ACTIVATION" : "INTERRUPTED_CHANGE";
 }
 
 function keptEdits(ledger: Ledger, { id, kept, summary }: Receipt): Finding[] {

@@ -78,7 +78,7 @@ describe("doctor --fix", () => {
     const ledger = libraryLedger(context);
     const seen = [];
     const plan = { summary: "Write", steps: [{ kind: "write", path: at("file"), content: "" }] };
-    transact(ledger, () => plan, { onProgress: () => seen.push(interruptionFindings(ledger)) });
+    transact(ledger, () => plan, { onProgress: () => seen.push(interruptionFindings(context)) });
     expect(seen).toEqual([[], []]);
   });
 });
@@ -101,6 +101,16 @@ describe("doctor", () => {
     expect(await codesOf(catalog)).toEqual([]);
     appendFileSync(at(".gemini/skills/pdf/SKILL.md"), "Mine.\n");
     expect(await diagnose(catalog)).toMatchObject([{ code: "SHADOWED", path: at(".gemini/skills/pdf") }]);
+  });
+
+  it("reports an archived skill that has gone missing", async () => {
+    const { catalog, json } = pdfLibrary({
+      ".claude/skills/notes/SKILL.md": skillText("notes", "Takes notes."),
+    });
+    await json(["archive", "--names", "notes", "--apply"]);
+    expect(await codesOf(catalog)).toEqual([]);
+    rmSync(join(catalog.context.archive, "skills"), { recursive: true });
+    expect(await codesOf(catalog)).toEqual(["ARCHIVE_LOST"]);
   });
 
   it("reports an approval that has lapsed", async () => {
@@ -152,6 +162,15 @@ describe("why an agent does not see a skill", () => {
       { code: "BROKEN_LINK" },
       { code: "NOT_ACTIVE", hint: expect.stringContaining(`capfind activate ${PDF} --agent claude`) },
     ]);
+  });
+
+  it("says when the agent's list is too full for it", async () => {
+    const many = Array.from({ length: 60 }, (_, index) => [
+      `.claude/skills/skill-${index}/SKILL.md`,
+      skillText(`skill-${index}`, "A long description. ".repeat(50)),
+    ]);
+    const { catalog } = pdfLibrary(Object.fromEntries(many));
+    expect(await explainVisibility(catalog, "skill-9", "claude")).toMatchObject([{ code: "OVER_BUDGET" }]);
   });
 
   it("counts an active copy as the skill itself", async () => {

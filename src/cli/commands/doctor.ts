@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { groupBy } from "../../collections.js";
 import { CapfindError } from "../../errors.js";
 import { diagnose, repair } from "../../health/doctor.js";
-import { explainVisibility } from "../../health/explain.js";
 import type { Finding } from "../../health/finding.js";
 import { plural } from "../../text.js";
 import type { Cli } from "../cli.js";
@@ -27,6 +26,8 @@ export function define(command: Command, cli: Cli): void {
         const message = "A question about one skill takes its name and --agent, and no --fix.";
         throw new CapfindError("INVALID_ARGUMENT", message, "For example: capfind doctor pdf --agent claude");
       }
+      // It counts tokens, and the tokenizer is slow to load.
+      const { explainVisibility } = await import("../../health/explain.js");
       const findings = await explainVisibility(cli.catalog, skill, options.agent);
       if (options.json) cli.out.json(findings);
       else for (const finding of findings) printFinding(cli.out, finding);
