@@ -6,6 +6,7 @@ import { CHANGE_COMMANDS } from "./tables/changes.js";
 import { CONNECT_COMMANDS } from "./tables/connect.js";
 import { FIND_COMMANDS, SOURCE_COMMANDS } from "./tables/find.js";
 import { INSTALL_COMMANDS } from "./tables/install.js";
+import { RUNTIME_COMMANDS } from "./tables/runtime.js";
 import { TUNING_COMMANDS } from "./tables/tuning.js";
 import { BUDGET_COMMANDS, VET_COMMANDS } from "./tables/vet.js";
 
@@ -13,7 +14,7 @@ const GROUPS: Record<string, CommandEntry[]> = {
   "Find:": FIND_COMMANDS,
   "Connect agents:": CONNECT_COMMANDS,
   "Install:": INSTALL_COMMANDS,
-  "Vet:": VET_COMMANDS,
+  "Vet:": [...VET_COMMANDS, ...RUNTIME_COMMANDS],
   "Change and repair:": CHANGE_COMMANDS,
   "Shrink what agents load:": BUDGET_COMMANDS,
   "Keep the index:": [...SOURCE_COMMANDS, ...TUNING_COMMANDS],
