@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import { update } from "../../install/update.js";
+import type { Cli } from "../cli.js";
+import {
+  acceptFindingsOption,
+  addChangeOptions,
+  addScopeOptions,
+  runChange,
+  scopeOf,
+} from "../install-flow.js";
+import { examples } from "../options.js";
+
+export function define(command: Command, cli: Cli): void {
+  addScopeOptions(command)
+    .argument("[skills...]", "names or IDs (default: all)")
+    .addOption(acceptFindingsOption());
+  addChangeOptions(command)
+    .addHelpText("after", examples("capfind update --dry-run", "capfind update pdf"))
+    .action(async (skills: string[], flags) => {
+      const report = await runChange(cli, flags, (options) =>
+        update(cli.context, { ...options, skills, scope: scopeOf(flags) }),
+      );
+      if (flags.json) cli.out.json(report);
+    });
+}
