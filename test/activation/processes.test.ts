@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { activateSkill } from "../../src/activation/activate.js";
 import { deactivateSkill } from "../../src/activation/deactivate.js";
 import { diagnose } from "../../src/health/doctor.js";
+import { undoChange } from "../../src/health/history.js";
 import { setTrust } from "../../src/trust/set-trust.js";
 import { expectAllOrNothing } from "../support/faults.js";
 import { connect } from "../support/mcp.js";
@@ -24,6 +25,7 @@ const CHANGES = [
   ["activate", indexed, ["activate", PDF, "--agent", "claude"], (c) => activateSkill(c, PDF, CLAUDE)],
   ["deactivate", activated, ["deactivate", PDF, "--agent", "claude"], (c) => deactivateSkill(c, PDF, CLAUDE)],
   ["trust", indexed, ["trust", PDF, "blocked"], (c) => setTrust(c, PDF, "blocked")],
+  ["undo", activated, ["undo"], (c) => undoChange(c)],
 ];
 
 describe.each(CHANGES)("%s", (_, arrange, args, operation) => {
