@@ -9,6 +9,7 @@ import type { Catalog } from "../catalog/catalog.js";
 import { asCapfindError, CapfindError, messageOf } from "../errors.js";
 import { audited } from "../finder/audit.js";
 import { packageVersion } from "../package-info.js";
+import { SKILLS_CAPABILITIES, serveSkills } from "./skills-extension.js";
 import { listing } from "./tool.js";
 import { CONTRACT } from "./tools/contract-info.js";
 import { TOOLS } from "./tools/index.js";
@@ -26,7 +27,7 @@ export function createServer(catalog: Catalog): Server {
   const server = new Server(
     { name: CONTRACT, version: packageVersion() },
     {
-      capabilities: { tools: { listChanged: false } },
+      capabilities: { tools: { listChanged: false }, ...SKILLS_CAPABILITIES },
       instructions: INSTRUCTIONS,
       cacheHints: { "server/discover": CACHEABLE, "tools/list": CACHEABLE },
     },
@@ -35,6 +36,7 @@ export function createServer(catalog: Catalog): Server {
   server.setRequestHandler("tools/call", ({ params }) =>
     callTool(catalog, params.name, params.arguments ?? {}),
   );
+  serveSkills(server, catalog);
   return server;
 }
 

@@ -95,8 +95,8 @@ function listSite(
       const { keys, hook } = locate(draft.text(path) ?? "");
       return keys && String(hook.command);
     },
-    write: (draft, words) => draft.putIn(path, (text) => including(text, hookFor(words)), without),
-    remove: (draft) => draft.takeOut(path, without),
+    write: (draft, words) => draft.putInConfig(path, (text) => including(text, hookFor(words)), without),
+    remove: (draft) => draft.takeOutOfConfig(path, without),
   };
 }
 

@@ -33,20 +33,20 @@ const oneOf = (words: string) => `(?:${words.replaceAll(" ", "|").replaceAll("_"
 
 const SKILL = "skill?s?";
 const FIT = oneOf("best right appropriate relevant suitable useful");
-const PICK = oneOf("find choose pick select use apply with using load");
-const SOME = oneOf("the some my a an any");
+const PICK = oneOf("find choose pick select use apply with using load is_there search_for look_for");
+const SOME = `(?:${oneOf("the some my a an any which what")} )?`;
+const THIS_TASK = "for (?:this|the|my) (?:task|job|project|work)\\b";
 
+/** The words that ask for a skill, and those that join them to the task. */
 const REQUEST = new RegExp(
-  `\\b(?:${FIT} ${SKILL}|${SKILL} ${FIT} for|${PICK} (?:me )?(?:${SOME} )?${SKILL}` +
-    `|${SKILL} for (?:this|the|my) (?:task|job|project|work)|(?:is there|have|search for|look for) ${SOME} ${SKILL} (?:for|to|that))\\b`,
-  "i",
-);
-const REQUEST_WORDS = new RegExp(
-  `\\b(?:(?:${PICK}|is there|do (?:i|we|you) have|search for|look for) (?:me )?)?(?:${SOME} )?(?:most )?(?:${FIT} )?` +
-    `${SKILL}(?: ${FIT})?\\b(?: (?:for|to|that)\\b)?`,
+  `\\b(?:${[
+    `${PICK} (?:me )?${SOME}(?:(?:most )?${FIT} )?${SKILL}\\b`,
+    `${SOME}(?:most )?${FIT} ${SKILL}\\b`,
+    `${SOME}${SKILL}(?= (?:is |are )?${FIT} for\\b| ${THIS_TASK})`,
+  ].join("|")})(?: (?:is |are )?${FIT}(?= for\\b))?(?: ${THIS_TASK}| (?:for|to|that)\\b)?`,
   "gi",
 );
-const FOR_THIS_TASK = / for (?:this|the|my) (?:task|job|project|work)(?=$|[.,:;!?]| to\b)/gi;
+const FOR_THE_JOB = / for (?:this (?:job|task)|the job)\b/gi;
 const COURTESY =
   /^(?:(?:please|(?:can|could|would) you|i (?:want|need) you to|help me(?: to)?|do this)\b[ ,:]*)+/i;
 const EDGE = /^[ .,:;!?-]+|(?<![ .,:;!?-])[ .,:;!?-]+$/g;
@@ -95,7 +95,7 @@ export function readPrompt(prompt: string, mode: Mode): Reading {
   const text = withoutQuotes(prose);
   if (text === "") return { ignored: "empty or quoted example" };
   if (DECLINED.test(text.replace(/[*_]/g, ""))) return { ignored: "skills explicitly declined" };
-  const isRequest = REQUEST.test(text);
+  const isRequest = text.search(REQUEST) >= 0;
   if (!isRequest) {
     if (mode === "explicit" || CLIENT_COMMAND.test(prompt)) return { ignored: "no trigger" };
     const hadQuotes = text !== collapseSpace(prose) || prompt.search(FENCED) >= 0;
@@ -118,7 +118,7 @@ function withoutQuotes(text: string): string {
 }
 
 function taskIn(text: string, isRequest: boolean): string {
-  const task = isRequest ? collapseSpace(text.replace(FOR_THIS_TASK, "").replace(REQUEST_WORDS, " ")) : text;
+  const task = isRequest ? collapseSpace(text.replace(REQUEST, " ").replace(FOR_THE_JOB, "")) : text;
   return task.replace(EDGE, "").replace(COURTESY, "").replace(EDGE, "");
 }
 

@@ -6,7 +6,7 @@ import type { Step } from "../disk/plan.js";
 import { decodeText, ifPresent, readRegularFile } from "../disk/read.js";
 import { realDestination } from "../disk/real-path.js";
 import { CapfindError } from "../errors.js";
-import { type Originals, originalsStep, readOriginals, restoreOriginal, withOriginal } from "./originals.js";
+import { type Edit, Originals } from "./originals.js";
 
 export interface FileChange {
   /** With links resolved, so that two clients which share a file share its change. */
@@ -20,18 +20,16 @@ interface DraftFile extends FileChange {
   bytes?: Buffer;
 }
 
-type Edit = (text: string) => string;
-
 const MAX_FILE_BYTES = 256 * 2 ** 20;
 
 /** Edits to clients' files, gathered in memory until they become the steps of one plan. */
 export class Draft {
   private files = new Map<string, DraftFile>();
-  private originals: Originals;
+  private readonly originals: Originals;
   private readonly emptied = new Set<string>();
 
   constructor(readonly context: Context) {
-    this.originals = readOriginals(context);
+    this.originals = new Originals(context);
   }
 
   /** The file as the edits so far leave it. */
@@ -44,16 +42,23 @@ export class Draft {
     const file = this.open(path);
     const text = file.after ?? "";
     const edited = edit(text);
-    if (undo(text) === text)
-      this.originals = withOriginal(this.originals, file.path, undo(edited), file.after);
+    if (undo(text) === text) this.originals.noteDifference(file.path, undo(edited), file.after);
     this.replace(path, edited);
   }
 
   takeOut(path: string, undo: Edit): void {
     const file = this.open(path);
-    const { text, others } = restoreOriginal(this.originals, file.path, undo(file.after ?? ""));
-    this.originals = others;
-    this.replace(path, text);
+    this.replace(path, this.originals.restore(file.path, undo(file.after ?? "")));
+  }
+
+  putInConfig(path: string, edit: Edit, undo: Edit): void {
+    const { path: real, after: text = "" } = this.open(path);
+    if (undo(text) === text) this.originals.notePlaceholders(real, path, text, undo(edit(text)));
+    this.putIn(path, edit, this.originals.keepingPlaceholders(real, path, undo));
+  }
+
+  takeOutOfConfig(path: string, undo: Edit): void {
+    this.takeOut(path, this.originals.keepingPlaceholders(this.open(path).path, path, undo));
   }
 
   replace(path: string, text: string | undefined): void {
@@ -73,11 +78,11 @@ export class Draft {
 
   /** If `work` throws, none of its edits stay. */
   attempt<T>(work: () => T): T {
-    const [files, originals] = [new Map(this.files), this.originals];
+    const [files, records] = [new Map(this.files), this.originals.records];
     try {
       return work();
     } catch (error) {
-      [this.files, this.originals] = [files, originals];
+      [this.files, this.originals.records] = [files, records];
       throw error;
     }
   }
@@ -106,7 +111,7 @@ export class Draft {
     });
     if (edits.length === 0) return [];
     const prunes = [...this.emptied].map((path): Step => ({ kind: "prune", path }));
-    return [...edits, ...prunes, originalsStep(this.context, this.originals)];
+    return [...edits, ...prunes, this.originals.step()];
   }
 
   private changedFiles(): DraftFile[] {

@@ -1,17 +1,16 @@
-/**
- * Taking an entry out does not always give back the file as it was: the file may not have existed, or an empty
- * table may have been spelled another way. That small difference is kept here, and put back if the rest of the
- * file has not changed meanwhile.
- */
-
 import { join } from "node:path";
+import { parseConfig } from "../agents/config-file.js";
+import { setInConfig } from "../agents/edit-config.js";
 import type { Context } from "../context.js";
 import { sha256 } from "../disk/hash.js";
 import type { Step } from "../disk/plan.js";
 import * as shape from "../disk/shape.js";
 import { readState, writeState } from "../disk/state-file.js";
 
-const ORIGINAL = shape.object({
+/** A top-level key that was empty before capfind filled it, such as `hooks: {}`. */
+const PLACEHOLDER = shape.object({ path: shape.string, key: shape.string, value: shape.unknown });
+
+const DIFFERENCE = shape.object({
   path: shape.string,
   /** The hash of the text that removal leaves. */
   leftover: shape.string,
@@ -21,57 +20,74 @@ const ORIGINAL = shape.object({
   /** What stood between them, or null if there was no file. */
   middle: shape.nullable(shape.string),
 });
-const FORMAT = {
-  versionKey: "schema_version",
-  version: 1,
-  shape: shape.object({ originals: shape.array(ORIGINAL) }),
-};
 
-export type Originals = readonly shape.Infer<typeof ORIGINAL>[];
+const RECORDS = shape.object({
+  placeholders: shape.array(PLACEHOLDER),
+  differences: shape.array(DIFFERENCE),
+});
+const FORMAT = { versionKey: "schema_version", version: 1, shape: RECORDS };
 
-export function readOriginals(context: Context): Originals {
-  return readState(originalsPath(context), FORMAT)?.originals ?? [];
-}
+export type Edit = (text: string) => string;
 
-export function originalsStep(context: Context, originals: Originals): Step {
-  const path = originalsPath(context);
-  return originals.length > 0 ? writeState(path, { schema_version: 1, originals }) : { kind: "remove", path };
-}
+/**
+ * What taking an entry out cannot tell from the file alone: that the file did not exist, that an empty table
+ * did, or how that table was spelled. None of the user's settings is stored.
+ */
+export class Originals {
+  /** Replaced and never changed, so that a caller can return to an earlier state. */
+  records: shape.Infer<typeof RECORDS>;
+  private readonly path: string;
 
-export function withOriginal(
-  originals: Originals,
-  path: string,
-  leftover: string,
-  original: string | undefined,
-): Originals {
-  const { others } = restoreOriginal(originals, path, leftover);
-  if (leftover === original) return others;
-  const text = original ?? "";
-  const limit = Math.min(text.length, leftover.length);
-  let [head, tail] = [0, 0];
-  while (head < limit && text[head] === leftover[head]) head++;
-  while (head + tail < limit && text.at(-1 - tail) === leftover.at(-1 - tail)) tail++;
-  const middle = original?.slice(head, text.length - tail) ?? null;
-  return [...others, { path, leftover: sha256(leftover), head, tail, middle }];
-}
+  constructor(context: Context) {
+    this.path = join(context.library, "setup-originals.json");
+    this.records = readState(this.path, FORMAT) ?? { placeholders: [], differences: [] };
+  }
 
-/** `text` is what the file should hold, or nothing if it should go. */
-export function restoreOriginal(
-  originals: Originals,
-  path: string,
-  leftover: string,
-): { text: string | undefined; others: Originals } {
-  const hash = sha256(leftover);
-  const found = originals.find((original) => original.path === path && original.leftover === hash);
-  const others = originals.filter((original) => original !== found);
-  if (!found) return { text: leftover, others };
-  if (found.middle === null) return { text: undefined, others };
-  return {
-    text: leftover.slice(0, found.head) + found.middle + leftover.slice(leftover.length - found.tail),
-    others,
-  };
-}
+  /** Notes the keys of the config `original` that are missing from `pruned`, which is what removal would leave. */
+  notePlaceholders(path: string, format: string, original: string, pruned: string): void {
+    const [before, after] = [parseConfig(original, format), parseConfig(pruned, format)];
+    const others = this.records.placeholders.filter((one) => one.path !== path || one.key in after);
+    const lost = Object.entries(before).flatMap(([key, value]) => (key in after ? [] : { path, key, value }));
+    this.records = { ...this.records, placeholders: [...others, ...lost] };
+  }
 
-function originalsPath(context: Context): string {
-  return join(context.library, "setup-originals.json");
+  /** `undo`, but emptying a placeholder where it would prune one. */
+  keepingPlaceholders(path: string, format: string, undo: Edit): Edit {
+    return (text) => {
+      const pruned = undo(text);
+      const [before, after] = [parseConfig(text, format), parseConfig(pruned, format)];
+      const lost = this.records.placeholders.find(
+        ({ key, ...one }) => one.path === path && key in before && !(key in after),
+      );
+      return lost ? setInConfig(text, format, [lost.key], lost.value) : pruned;
+    };
+  }
+
+  noteDifference(path: string, leftover: string, original: string | undefined): void {
+    this.restore(path, leftover);
+    if (leftover === original) return;
+    const text = original ?? "";
+    const limit = Math.min(text.length, leftover.length);
+    let [head, tail] = [0, 0];
+    while (head < limit && text[head] === leftover[head]) head++;
+    while (head + tail < limit && text.at(-1 - tail) === leftover.at(-1 - tail)) tail++;
+    const middle = original?.slice(head, text.length - tail) ?? null;
+    const difference = { path, leftover: sha256(leftover), head, tail, middle };
+    this.records = { ...this.records, differences: [...this.records.differences, difference] };
+  }
+
+  /** The original, if nothing else has changed since, else `leftover`. Nothing if the file should go. */
+  restore(path: string, leftover: string): string | undefined {
+    const { differences } = this.records;
+    const hash = sha256(leftover);
+    const found = differences.find((one) => one.path === path && one.leftover === hash);
+    if (!found) return leftover;
+    this.records = { ...this.records, differences: differences.filter((one) => one !== found) };
+    if (found.middle === null) return undefined;
+    return leftover.slice(0, found.head) + found.middle + leftover.slice(leftover.length - found.tail);
+  }
+
+  step(): Step {
+    return writeState(this.path, { schema_version: FORMAT.version, ...this.records });
+  }
 }

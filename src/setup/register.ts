@@ -61,7 +61,7 @@ function register(draft: Draft, slot: Slot, server: Server, options: RegisterOpt
   const { path, keys, entry, target } = slot;
   const write = (value: unknown, outcome: Outcome): Outcome => {
     const undo = (text: string) => removeFromConfig(text, path, keys);
-    draft.putIn(path, (text) => setInConfig(text, path, keys, value), undo);
+    draft.putInConfig(path, (text) => setInConfig(text, path, keys, value), undo);
     return { ...outcome, path };
   };
   if (entry === undefined) return write(target.entry(server), { status: "added" });
@@ -86,7 +86,7 @@ function unregister(draft: Draft, slot: Slot, server: Server, options: RegisterO
   const kind = kindOf(entry, server);
   const refused = kind === "legacy" || kind === "foreign" ? refusal(kind, slot, options) : undefined;
   if (refused) return refused;
-  draft.takeOut(path, (text) => removeFromConfig(text, path, keys));
+  draft.takeOutOfConfig(path, (text) => removeFromConfig(text, path, keys));
   return { status: "removed", path };
 }
 
