@@ -7,6 +7,7 @@ import { CapfindError } from "../errors.js";
 import { subjectOf } from "../trust/overrides.js";
 import { trustOf } from "../trust/status.js";
 import { trustGate } from "./skill-trust.js";
+import { skillUri } from "./skill-uri.js";
 
 export type CapabilityDetails = Awaited<ReturnType<typeof inspect>>;
 
@@ -25,6 +26,7 @@ export async function inspect(catalog: Catalog, id: string) {
       trust_reason: trust.reason,
       usage: trust.status === "blocked" ? "The user has blocked it; choose another skill." : details.usage,
       installation_state: isBroken ? "broken" : details.installation_state,
+      skill_uri: skillUri(record),
       managed_targets: managedTargets(catalog.context, record),
     };
   });

@@ -10,6 +10,7 @@ import type { Context } from "../context.js";
 import { journalPath } from "../disk/journal.js";
 import { libraryLedger, recover, transact } from "../disk/transaction.js";
 import { CapfindError } from "../errors.js";
+import { type AutoStatus, autoStatus } from "../routing/auto.js";
 import { readSetting } from "../settings.js";
 import { overridesPath } from "../trust/overrides.js";
 import { ALLOW_CONFIRM_UNTRUSTED } from "../trust/settings.js";
@@ -30,8 +31,8 @@ export async function diagnose(catalog: Catalog): Promise<Finding[]> {
   const others = (await catalogFindings(catalog)).filter(
     ({ code, path }) => code !== "BROKEN_LINK" || !explained.has(path),
   );
-  const distinct = groupBy([...own, ...others], ({ code, path, line, detail }) =>
-    [code, path, line, detail].join("\0"),
+  const distinct = groupBy([...own, ...others], ({ code, path, line, detail, hint }) =>
+    [code, path, line, detail, hint].join("\0"),
   );
   return Array.from(distinct.values(), ([finding]) => finding).sort(
     (a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level),
@@ -66,7 +67,15 @@ function stateFindings(context: Context): Finding[] {
     ...(isSettled ? guarded(lockPath(context), () => activationFindings(context)) : []),
     ...(isSettled ? guarded(context.archive, () => archiveDiagnostics(context)) : []),
     ...guarded(context.library, checkSettings),
+    ...autoStatus(context).flatMap(discoveryFindings),
   ];
+}
+
+function discoveryFindings({ agent, block, hook, problems }: AutoStatus): Finding[] {
+  const path = block ?? hook;
+  if (path === null) return [];
+  const detail = `Automatic discovery is enabled for ${agent} but cannot work.`;
+  return problems.map((hint) => ({ level: "warning", code: "AUTO_DISCOVERY_BROKEN", path, detail, hint }));
 }
 
 async function catalogFindings(catalog: Catalog): Promise<Finding[]> {

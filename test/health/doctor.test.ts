@@ -113,6 +113,12 @@ describe("doctor", () => {
     expect(await codesOf(catalog)).toEqual(["ARCHIVE_LOST"]);
   });
 
+  it("reports automatic discovery that has no server to call", async () => {
+    const { catalog, json } = pdfLibrary({ ".claude/CLAUDE.md": "" });
+    await json(["auto", "enable", "--agent", "claude"]);
+    expect(await codesOf(catalog)).toEqual(["AUTO_DISCOVERY_BROKEN"]);
+  });
+
   it("reports an approval that has lapsed", async () => {
     const { catalog, source } = pdfLibrary();
     await setTrust(catalog, PDF, "approved");
