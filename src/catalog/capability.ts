@@ -67,7 +67,7 @@ export interface Skill extends Common {
   /** Of the file when it was indexed. */
   revision: string;
   stamp: string;
-  /** Equal for skills whose folders have the same content. */
+  /** Within one project, or among the user's skills, equal for folders with the same content. See `areIdentical`. */
   fingerprint: string;
   /** Whether an identical skill comes earlier in scan order. */
   isCopy: boolean;

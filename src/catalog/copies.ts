@@ -38,6 +38,14 @@ export function markCopies(skills: Skill[], readings: Readings): string[] {
   return lookAlikes.flat().flatMap(({ folder }) => folder ?? []);
 }
 
+/** Fingerprints are comparable within one part of the index, so a project's skill and the user's are compared on disk. */
+export function areIdentical(a: Skill, b: Skill): boolean {
+  if (a.name !== b.name || a.revision !== b.revision) return false;
+  if (a.project === b.project) return a.fingerprint === b.fingerprint;
+  const [first, second] = [a, b].map(({ folder }) => folder && orUnique(folder, () => treeHash(folder)));
+  return first === second;
+}
+
 /** Differs after any change inside the folder. */
 export function treeStamp(folder: string): string {
   return orUnique(folder, () =>

@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { sha256 } from "../disk/hash.js";
 import { clip } from "../text.js";
 import type { Capability, Plugin, Skill, Tool, TrustState } from "./capability.js";
+import { areIdentical } from "./copies.js";
 
 const DESCRIPTION_LENGTH = 300;
 
@@ -15,7 +16,7 @@ export function describe(record: Capability, namesakes: Capability[]) {
 
 export function describeSkill(skill: Skill, namesakes: Capability[]) {
   const others = namesakes.filter((other): other is Skill => other.type === "skill" && other.id !== skill.id);
-  const copies = others.filter(({ fingerprint }) => fingerprint === skill.fingerprint);
+  const copies = others.filter((other) => areIdentical(other, skill));
   const versions = others.filter((other) => !other.isCopy && !copies.includes(other));
   const locations = new Map(
     [skill, ...copies].flatMap((each) => each.locations).map((place) => [place.file, place]),

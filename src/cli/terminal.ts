@@ -19,6 +19,8 @@ const CONTROL_CHARACTER = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 const WIDE_CHARACTER =
   /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{1f300}-\u{1faff}\u{20000}-\u{3fffd}]/gu;
 
+const PROGRESS_INTERVAL_MS = 100;
+
 /** Text from a skill or config, less anything that could steer a terminal. */
 export function printable(text: string): string {
   return text.replace(ESCAPE_SEQUENCE, "").replace(CONTROL_CHARACTER, "");
@@ -81,10 +83,13 @@ export class Terminal {
 
   /** Shows how far a long job is, on a terminal only. The line clears itself when `done` reaches `total`. */
   progress(label: string): (done: number, total: number) => void {
-    let shownAt = performance.now();
+    let dueAt: number | undefined;
     return (done, total) => {
-      if (!this.isInteractive || (done < total && performance.now() - shownAt < 100)) return;
-      shownAt = performance.now();
+      if (!this.isInteractive) return;
+      // A job that ends within the first interval shows nothing.
+      dueAt ??= performance.now() + PROGRESS_INTERVAL_MS;
+      if (done < total && performance.now() < dueAt) return;
+      dueAt = done < total ? performance.now() + PROGRESS_INTERVAL_MS : undefined;
       const bar = "█".repeat(Math.floor((20 * Math.min(done, total)) / total)).padEnd(20, "░");
       this.write(`\r\x1b[K${done < total ? `${label} ${bar} ${done}/${total}` : ""}`);
     };

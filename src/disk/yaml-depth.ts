@@ -1,6 +1,6 @@
 import { Lexer, Parser } from "yaml";
 
-export const MAX_YAML_DEPTH = 100;
+const MAX_YAML_DEPTH = 100;
 
 /** The YAML library builds values by recursion, and thousands of levels end the whole process. Ask this first. */
 export function nestsTooDeeply(yaml: string): boolean {

@@ -1,8 +1,8 @@
 import { clientById, skillFoldersReadBy } from "../agents/clients.js";
-import { type Capability, checkKind, type Kind } from "../catalog/capability.js";
+import { byName, type Capability, checkKind, type Kind } from "../catalog/capability.js";
 import type { Catalog } from "../catalog/catalog.js";
+import { areIdentical } from "../catalog/copies.js";
 import { PLUGIN_ROOTS } from "../catalog/roots.js";
-import { groupBy } from "../collections.js";
 import type { Context } from "../context.js";
 import { toPosix } from "../disk/paths.js";
 import { compareText, fold } from "../text.js";
@@ -38,10 +38,7 @@ export async function list(
     const wanted = view
       .all(kind)
       .filter((record) => (!category || fold(record.category) === fold(category)) && isForAgent(record));
-    const distinct = groupBy(wanted, (record) =>
-      record.type === "skill" ? record.name + record.fingerprint : record.id,
-    );
-    return Array.from(distinct.values(), ([record]) => {
+    const rows = [...byName(wanted).values()].flatMap(withoutCopies).map((record) => {
       const { id, type, name, category, description, availability } = record;
       return {
         id,
@@ -52,11 +49,22 @@ export async function list(
         availability,
         ...(isBlocked(gate, record) && { blocked: true as const }),
       };
-    }).sort(
+    });
+    return rows.sort(
       (a, b) =>
         compareText(a.type, b.type) || compareText(fold(a.name), fold(b.name)) || compareText(a.id, b.id),
     );
   });
+}
+
+function withoutCopies(namesakes: Capability[]): Capability[] {
+  const kept: Capability[] = [];
+  for (const record of namesakes) {
+    const isCopy =
+      record.type === "skill" && kept.some((other) => other.type === "skill" && areIdentical(other, record));
+    if (!isCopy) kept.push(record);
+  }
+  return kept;
 }
 
 function agentFilter(context: Context, agent: string): (record: Capability) => boolean {

@@ -174,6 +174,20 @@ describe("copies and namesakes", () => {
     expect(await catalog.refresh()).toMatchObject({ copies: 0, changed: true });
   });
 
+  test("a project's skill is a copy of the user's only if every file is the same", async () => {
+    const box = sandbox(skillsIn(".claude/skills/kiln", ".codex/skills/kiln", ".claude/skills/loom"));
+    writeFiles(box.project, {
+      ...skillsIn(".claude/skills/kiln", ".claude/skills/loom"),
+      ".claude/skills/loom/run.sh": "a",
+    });
+    const listed = await list(openCatalog(box), { agent: "claude" });
+    expect(listed.map(({ id }) => id)).toEqual([
+      "project:skill:kiln",
+      "claude:skill:loom",
+      "project:skill:loom",
+    ]);
+  });
+
   test("a copy of a skill from a blocked source is blocked too", async () => {
     const box = sandbox(skillsIn("downloads/kiln", ".claude/skills/kiln"));
     registerSource(box.context, { id: "downloads", path: join(box.home, "downloads"), trust: "blocked" });
