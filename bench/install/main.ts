@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { closeSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { sha256 } from "../../src/disk/hash.js";
+import { compareText } from "../../src/text.js";
 import { type CorpusSkill, corpusFolder, readSkills, writeSkills } from "../support/corpus.js";
 import { describeMachine, printTable } from "../support/report.js";
 import { median } from "../support/timing.js";
@@ -59,16 +60,15 @@ if (ours && peer) {
   console.log(`List: ${times(peer.list, ours.list)}.`);
 }
 
-/** The first skill of each folder name, spread over the corpus by the hash of that name. */
+/** Skills with distinct folder names and distinct texts, spread over the corpus by the hash of the name. */
 function chooseSample(skills: CorpusSkill[]): CorpusSkill[] {
-  const byFolder = new Map(
-    skills.toReversed().map((skill) => [basename(dirname(skill.path)).toLowerCase(), skill]),
-  );
+  const byText = new Map(skills.map(({ path, text }) => [text, basename(dirname(path)).toLowerCase()]));
+  const byFolder = new Map(Array.from(byText, ([text, folder]) => [folder, text]));
   return [...byFolder]
     .filter(([folder]) => !folder.startsWith("."))
-    .sort(([a], [b]) => (sha256(a) < sha256(b) ? -1 : 1))
+    .sort(([a], [b]) => compareText(sha256(a), sha256(b)))
     .slice(0, SKILL_COUNT)
-    .map(([folder, { text }]) => ({ source: "skills", path: `${folder}/SKILL.md`, text }));
+    .map(([folder, text]) => ({ source: "skills", path: `${folder}/SKILL.md`, text }));
 }
 
 function peerIn(folder: string): Installer {

@@ -1,4 +1,5 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, posix } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
@@ -67,7 +68,7 @@ export class Fetcher {
 
   async close(): Promise<void> {
     await this.http?.close();
-    rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 });
+    await rm(this.scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 
   private async open(source: Source): Promise<Offer[]> {
