@@ -5,14 +5,16 @@ import { plural } from "../text.js";
 import { inMib, MAX_DEPTH, MAX_SKILL_ENTRIES, MAX_SKILL_SIZE, tooLarge } from "./limits.js";
 import { type FileNode, type FolderNode, type TreeNode, unsafePath } from "./sources/tree.js";
 
-/** Left by tools, and so neither installed nor counted as an edit. */
-const IGNORED = /^(\.git|node_modules|__pycache__|__MACOSX|\.DS_Store|Thumbs\.db|\.capfind-.*)$/i;
-/** Besides separators: the spellings by which Windows and macOS reach `.git`. */
-const UNSAFE_NAME = /[\\\p{Cc}\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]|^git~1$|^\.git[. :]/iu;
+const DEPENDENCIES = /^(node_modules|\.venv)$/i;
+/** Left by tools and file managers. */
+const LITTER = /^(\.git|__pycache__|__MACOSX|\.DS_Store|\._.*|Icon\r|Thumbs\.db|\.capfind-.*)$/i;
+/** Windows and macOS take these for `.git`, whose config can name commands to run. */
+const GIT_ALIAS = /^(\.git[. ]*(:|$)|git~1$)/i;
 const MAX_LINK_HOPS = 40;
 
+/** Such an entry is neither installed nor counted as an edit. */
 export function isIgnored(name: string): boolean {
-  return IGNORED.test(name);
+  return DEPENDENCIES.test(name) || LITTER.test(name);
 }
 
 /** A link inside the skill becomes a copy of its target. One that leaves the skill refuses it. */
@@ -39,9 +41,9 @@ export function collectFiles(
     if (route.length > MAX_DEPTH) throw tooLarge(origin, `${MAX_DEPTH} levels of folders`);
     for (const [name, child] of parents.at(-1)?.children() ?? []) {
       const path = prefix + name.normalize();
-      if (name === "node_modules") skip("FILE_SKIPPED", path, "dependencies are never installed");
+      if (DEPENDENCIES.test(name)) skip("FILE_SKIPPED", path, "dependencies are never installed");
       if (isIgnored(name)) continue;
-      if (UNSAFE_NAME.test(name) || files.has(path)) throw unsafePath(origin, path, "has an unsafe name");
+      if (isUnsafe(name) || files.has(path)) throw unsafePath(origin, path, "has an unsafe name");
       if (--budget.entries < 0) throw tooLarge(origin, plural(MAX_SKILL_ENTRIES, "file"));
 
       const found = child.kind === "link" ? follow(parents, name) : { node: child, parents };
@@ -96,4 +98,8 @@ export function follow(start: FolderNode[], path: string): Destination {
   }
   const node = parents.pop();
   return node ? { node, parents } : "outside";
+}
+
+function isUnsafe(name: string): boolean {
+  return /[\\\p{Cc}]/u.test(name) || GIT_ALIAS.test(name.replace(/\p{Cf}/gu, ""));
 }

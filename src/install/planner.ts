@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import type { Scope } from "../activation/destination.js";
 import type { Method } from "../activation/records.js";
+import { unique } from "../collections.js";
 import type { Context } from "../context.js";
 import { fingerprint, isOccupied } from "../disk/fingerprint.js";
 import { isInside } from "../disk/paths.js";
@@ -13,7 +14,7 @@ import { contentDigest, digestFolder, type FileDigests } from "./digest.js";
 import { type InstalledSkill, labelOf } from "./installed.js";
 import { EditGuard } from "./local-edits.js";
 import { foldersOf } from "./places.js";
-import { highFindings, refusal, type SkillOutcome } from "./report.js";
+import { type AgentOutcome, highFindings, refusal, type SkillOutcome } from "./report.js";
 import { type Slot, Slots } from "./slots.js";
 import { describeSource } from "./sources/source.js";
 import type { StagedSkill } from "./stage.js";
@@ -40,10 +41,12 @@ export interface Arrival {
   inherited?: FileDigests;
 }
 
-/** A folder that does not hold the skill yet. */
-interface Target {
-  folder: string;
-  files: FileDigests | undefined;
+/** Where an arrival would go. */
+interface Landing extends Slot {
+  id: string;
+  paths: string[];
+  /** Those of `paths` that must be written, with what each holds now. */
+  targets: { folder: string; files: FileDigests | undefined; isOurs: boolean }[];
 }
 
 /** Gathers any number of arrivals and removals into the steps of one transaction. Make it inside `transact`. */
@@ -66,39 +69,24 @@ export class Planner {
 
   /** A skill that is refused adds no step, and holds up no other. */
   put(arrival: Arrival): SkillOutcome {
-    const { skill, scope } = arrival;
-    const slots = this.slotsOf(scope);
-    const known: Omit<SkillOutcome, "status"> = {
-      name: skill.name,
-      scope,
-      source: describeSource(skill.source),
-      commit: skill.commit,
-      digest: skill.digest,
+    const { name, source, commit, digest } = arrival.skill;
+    const slots = this.slotsOf(arrival.scope);
+    let outcome: Omit<SkillOutcome, "status"> = {
+      name,
+      scope: arrival.scope,
+      source: describeSource(source),
+      commit,
+      digest,
     };
     try {
-      const slot = arrival.locked ? slots.of(arrival.locked) : slots.for(skill);
-      const agents = [...new Set([...(slot.previous?.agents ?? []), ...(arrival.agents ?? [])])];
-      const paths = foldersOf(this.context, scope, slot.key, agents);
-      const id = slots.idOf(skill.name, slot.key, skill.mainFile);
-      const targets = this.targetsAmong(paths, arrival, slot);
-      Object.assign(known, { id, paths }, this.preview(skill, targets));
-      this.trust.refuseBlocked(id, skill);
-      this.checkTargets(targets, arrival, slot);
-      if (!slot.isDuplicate && !arrival.locked) checkApart(skill, paths);
-      if (!this.consent.acceptFindings) checkFindings(known);
-
-      const { name, source, commit, digest, files } =
-        slot.isDuplicate && slot.previous ? slot.previous : skill;
-      slots.fill(slot.key, { name, source, commit, digest, files, agents });
-      this.write(skill, id, targets);
-      const status = statusOf(arrival, slot, targets);
-      return {
-        ...known,
-        status,
-        agents: scope === "user" ? this.activate(arrival, id, paths, targets) : undefined,
-      };
+      const landing = this.locate(arrival, slots);
+      outcome = { ...outcome, id: landing.id, paths: landing.paths, ...preview(arrival, landing) };
+      this.trust.refuseBlocked(landing.id, arrival.skill);
+      this.checkFolders(arrival, landing);
+      if (!this.consent.acceptFindings) checkFindings(outcome);
+      return { ...outcome, status: statusOf(arrival, landing), agents: this.land(arrival, landing, slots) };
     } catch (error) {
-      return refusal(known, error);
+      return refusal(outcome, error);
     }
   }
 
@@ -107,13 +95,13 @@ export class Planner {
     const slots = this.slotsOf(scope);
     try {
       const { previous = entry } = slots.of(installed);
+      const id = slots.idOf(entry.name, key);
       const paths = foldersOf(this.context, scope, key, previous.agents);
       for (const path of paths) this.edits.check(path, entry.files, digestFolder(path) ?? entry.files);
-      const id = slots.idOf(entry.name, key);
-      for (const path of paths)
+      for (const path of paths) {
         this.folderSteps.set(path, { kind: "remove", path, expect: fingerprint(path) });
-      for (const path of key.includes("/") ? paths.map(dirname) : [])
-        this.folderSteps.set(path, { kind: "prune", path });
+        if (key.includes("/")) this.folderSteps.set(dirname(path), { kind: "prune", path: dirname(path) });
+      }
       slots.vacate(key);
       this.trust.forget(id);
       const agents = paths.flatMap((path) => this.agents.deactivateAll(realEntry(path)));
@@ -134,68 +122,78 @@ export class Planner {
     return slots;
   }
 
-  private targetsAmong(paths: string[], { skill, isRestore }: Arrival, { previous }: Slot): Target[] {
+  private locate({ skill, scope, agents = [], locked, isRestore }: Arrival, slots: Slots): Landing {
+    const slot = locked ? slots.of(locked) : slots.for(skill);
+    const { key, previous } = slot;
+    const paths = foldersOf(this.context, scope, key, [...(previous?.agents ?? []), ...agents]);
     const keepsEdits = previous?.digest === skill.digest && !isRestore && !this.consent.force;
-    return paths
+    const recorded = previous ? foldersOf(this.context, scope, key, previous.agents) : [];
+    const targets = paths
       .filter((folder) => !this.folderSteps.has(folder))
-      .map((folder) => ({ folder, files: digestFolder(folder) }))
-      .filter(({ files }) => !files || (!keepsEdits && contentDigest(files) !== skill.digest));
+      .map((folder) => ({ folder, files: digestFolder(folder), isOurs: recorded.includes(folder) }))
+      .filter(
+        ({ files, isOurs }) => !files || (!(isOurs && keepsEdits) && contentDigest(files) !== skill.digest),
+      );
+    return { ...slot, id: slots.idOf(skill.name, key, skill.mainFile), paths, targets };
   }
 
-  private preview(
-    skill: StagedSkill,
-    targets: Target[],
-  ): Pick<SkillOutcome, "changes" | "diff" | "findings"> {
-    for (const { folder, files } of targets) if (files) return differenceFrom({ folder, files }, skill);
-    return targets.length > 0 ? { findings: skill.findings } : {};
-  }
-
-  private checkTargets(targets: Target[], { skill, inherited }: Arrival, { previous }: Slot): void {
-    const expected = previous?.files ?? inherited;
-    for (const { folder, files } of targets) {
+  private checkFolders({ skill, locked, inherited }: Arrival, landing: Landing): void {
+    if (!locked && !landing.isDuplicate) checkApart(skill, landing.paths);
+    for (const { folder, files, isOurs } of landing.targets) {
+      const expected = isOurs ? landing.previous?.files : inherited;
       if (expected && files) this.edits.check(folder, expected, files);
-      else if (isOccupied(folder) && !(previous && this.consent.force)) throw notOurs(folder, skill);
+      else if (isOccupied(folder)) throw notOurs(folder, skill);
     }
   }
 
-  private write(skill: StagedSkill, id: string, targets: Target[]): void {
+  private land(arrival: Arrival, landing: Landing, slots: Slots): AgentOutcome[] {
+    const { skill, scope, agents: wanted = [] } = arrival;
+    const { key, id, previous, isDuplicate, targets } = landing;
     for (const { folder: path } of targets) {
       const step = { path, from: skill.folder, verify: skill.fingerprint, expect: fingerprint(path) };
       this.folderSteps.set(path, { kind: "copy", ...step });
     }
     if (targets.length > 0) this.trust.record(id, skill);
+
+    // A project's copies lie in the agents' folders already.
+    const activations = scope === "user" ? this.activate(arrival, landing) : [];
+    const failed = activations.filter(({ conflict }) => conflict).map(({ agent }) => agent);
+    const agents = unique([
+      ...(previous?.agents ?? []),
+      ...wanted.filter((agent) => !failed.includes(agent)),
+    ]);
+    const { name, source, commit, digest, files } = isDuplicate && previous ? previous : skill;
+    slots.fill(key, { name, source, commit, digest, files, agents });
+    return activations;
   }
 
-  private activate(
-    { skill, agents = [], method }: Arrival,
-    id: string,
-    [path = ""]: string[],
-    targets: Target[],
-  ) {
-    const { name, revision } = skill;
-    const content = this.folderSteps.has(path) ? { staged: skill.folder, content: skill.fingerprint } : {};
-    const source = { id, name, revision, folder: realEntry(path), ...content };
-    if (targets.length > 0) this.agents.renewCopies(source);
-    return agents.map((agent) => this.agents.activate(source, agent, method));
+  private activate({ skill, agents = [], method }: Arrival, { id, paths, targets }: Landing): AgentOutcome[] {
+    return paths.flatMap((path) => {
+      const content = this.folderSteps.has(path) ? { staged: skill.folder, content: skill.fingerprint } : {};
+      const source = { id, name: skill.name, revision: skill.revision, folder: realEntry(path), ...content };
+      if (targets.length > 0) this.agents.renewCopies(source);
+      return unique(agents).map((agent) => this.agents.activate(source, agent, method));
+    });
   }
 }
 
-function statusOf(
-  { skill, isRestore }: Arrival,
-  { previous }: Slot,
-  targets: Target[],
-): SkillOutcome["status"] {
+function preview({ skill }: Arrival, { targets }: Landing): Partial<SkillOutcome> {
+  for (const { folder, files } of targets) if (files) return differenceFrom({ folder, files }, skill);
+  return targets.length > 0 ? { findings: skill.findings } : {};
+}
+
+function statusOf({ skill, isRestore }: Arrival, { previous, targets }: Landing): SkillOutcome["status"] {
   if (previous?.digest === skill.digest && targets.length === 0) return "unchanged";
   if (isRestore) return "restored";
   return previous && previous.digest !== skill.digest ? "updated" : "installed";
 }
 
-function checkFindings(skill: Pick<SkillOutcome, "name" | "findings">): void {
+function checkFindings(skill: Pick<SkillOutcome, "findings">): void {
   const codes = new Set(highFindings(skill).map(({ code }) => code));
   if (codes.size === 0) return;
   throw new CapfindError(
     "CONSENT_NEEDED",
-    `${skill.name} has high findings: ${[...codes].join(", ")}.`,
+    `It has high findings: ${[...codes].join(", ")}.`,
     "Read them, and add --accept-findings if you still want it.",
   );
 }

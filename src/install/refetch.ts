@@ -19,8 +19,9 @@ export async function findAgain(
   );
 }
 
-/** By its path or, since folders move and archives put their version in theirs, by a name that only one has. */
+/** By name where only one has it, since folders move and archives put their version in theirs; else by path. */
 export function pickAgain(offers: Offer[], name: string, path = "."): Offer | undefined {
   const namesakes = offers.filter((offer) => offer.name === name);
-  return offers.find((offer) => offer.path === path) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
+  if (namesakes.length === 1) return namesakes[0];
+  return offers.find((offer) => offer.path === path);
 }

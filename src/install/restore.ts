@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import type { Scope } from "../activation/destination.js";
+import { destinationOf, type Scope } from "../activation/destination.js";
+import { clientById } from "../agents/clients.js";
 import { type Context, resolvePath } from "../context.js";
 import { isOccupied } from "../disk/fingerprint.js";
 import { realDestination } from "../disk/real-path.js";
@@ -25,6 +26,8 @@ export interface RestoreOptions extends ChangeOptions {
   scope?: Scope;
   /** For a lock of `npx skills`: take a skill's newest version if the recorded one cannot be found. */
   latest?: boolean;
+  /** Agents to give every skill to, besides those that the lock names. A lock of `npx skills` names none. */
+  agents?: readonly string[];
 }
 
 interface LockFile {
@@ -41,7 +44,7 @@ export async function restore(context: Context, options: RestoreOptions = {}): P
     ? [namedLock(context, options.file, options.scope)]
     : locksInUse(context, options.scope);
   return withFetcher(context, async (fetcher) => {
-    const jobs = locks.flatMap((lock) => jobsFor(fetcher, lock, options.latest ?? false));
+    const jobs = locks.flatMap((lock) => jobsFor(fetcher, lock, options));
     const tasks: Task[] = [];
     for (const job of jobs) {
       tasks.push(await job());
@@ -77,33 +80,52 @@ function locksInUse(context: Context, only: Scope | undefined): LockFile[] {
 }
 
 /** Every lock is read before any job runs, so that a damaged one stops the restore before it downloads. */
-function jobsFor(fetcher: Fetcher, { path, scope }: LockFile, latest: boolean): (() => Promise<Task>)[] {
+function jobsFor(
+  fetcher: Fetcher,
+  { path, scope }: LockFile,
+  options: RestoreOptions,
+): (() => Promise<Task>)[] {
   const { context } = fetcher;
+  const { agents = [], latest = false } = options;
+  for (const agent of agents) destinationOf(context, clientById(agent), scope);
   if (isForeignLock(path)) {
     // What has moved over may have been updated since, and must not be turned back.
     const moved = new Map(skillsIn(new Lock(context, scope)).map((skill) => [skill.entry.name, skill]));
     return readForeignLock(context, path).map((entry) => () => {
       const own = moved.get(entry.name);
-      return own ? reproduce(fetcher, own, true) : adopt(fetcher, entry, scope, latest);
+      return own
+        ? reproduce(fetcher, own, { isOwn: true, agents })
+        : adopt(fetcher, entry, { scope, agents, latest });
     });
   }
   const isOwn = realDestination(path) === realDestination(lockPath(context, scope));
-  return skillsIn(new Lock(context, scope, path)).map((skill) => () => reproduce(fetcher, skill, isOwn));
+  return skillsIn(new Lock(context, scope, path)).map(
+    (skill) => () => reproduce(fetcher, skill, { isOwn, agents }),
+  );
 }
 
-async function reproduce(fetcher: Fetcher, installed: InstalledSkill, isOwn: boolean): Promise<Task> {
+async function reproduce(
+  fetcher: Fetcher,
+  installed: InstalledSkill,
+  { isOwn, agents }: { isOwn: boolean; agents: readonly string[] },
+): Promise<Task> {
   const { scope, key, entry } = installed;
   try {
     const found = isOwn
       ? foldersOf(fetcher.context, scope, key, entry.agents).map(digestFolder)
       : [undefined];
-    if (found.every((files) => files && contentDigest(files) === entry.digest)) {
-      return { ...labelOf(installed), status: "unchanged" };
-    }
+    const isIntact = found.every((files) => files && contentDigest(files) === entry.digest);
+    if (isIntact && agents.length === 0) return { ...labelOf(installed), status: "unchanged" };
     const skill = await fetchExactly(fetcher, entry);
     // A skill that is here already was deactivated on purpose, if it is not active.
-    const agents = found.includes(undefined) ? entry.agents : [];
-    return { skill, scope, isRestore: true, agents, locked: isOwn ? installed : undefined };
+    const recorded = found.includes(undefined) ? entry.agents : [];
+    return {
+      skill,
+      scope,
+      isRestore: true,
+      agents: [...recorded, ...agents],
+      locked: isOwn ? installed : undefined,
+    };
   } catch (error) {
     return refusal(labelOf(installed), error);
   }
@@ -121,13 +143,17 @@ async function fetchExactly(fetcher: Fetcher, entry: LockEntry): Promise<StagedS
   );
 }
 
-async function adopt(fetcher: Fetcher, entry: ForeignEntry, scope: Scope, latest: boolean): Promise<Task> {
+async function adopt(
+  fetcher: Fetcher,
+  entry: ForeignEntry,
+  { scope, agents, latest }: Required<Pick<RestoreOptions, "scope" | "agents" | "latest">>,
+): Promise<Task> {
   try {
     const skill = await stage(fetcher, await findRecordedVersion(fetcher, entry, latest));
-    if (scope === "user") return { skill, scope, isRestore: true };
+    if (scope === "user") return { skill, scope, isRestore: true, agents };
     // `npx skills` leaves this file out of its copy.
     const inherited = new Map([...skill.files].filter(([path]) => basename(path) !== "metadata.json"));
-    return { skill, scope, isRestore: true, agents: [SHARED_AGENT], inherited };
+    return { skill, scope, isRestore: true, agents: [SHARED_AGENT, ...agents], inherited };
   } catch (error) {
     return refusal({ name: entry.name, scope, source: withoutCredentials(entry.label) }, error);
   }

@@ -24,6 +24,8 @@ export interface Slot {
 
 export class Slots {
   private readonly lock: Lock;
+  /** Given new content by this plan, and so not to be given another. */
+  private readonly filled = new Set<string>();
   /** A project has one skill of each name, so only the library needs this. */
   private readonly names: LibraryNames | undefined;
 
@@ -45,7 +47,7 @@ export class Slots {
 
   for(skill: StagedSkill): Slot {
     const key = this.lock.keyFrom(skill.source);
-    if (key !== undefined) return { key, previous: this.lock.entries.get(key) };
+    if (key !== undefined && !this.filled.has(key)) return { key, previous: this.lock.entries.get(key) };
     return this.names ? this.inLibrary(skill, this.names) : this.inProject(skill);
   }
 
@@ -54,6 +56,7 @@ export class Slots {
   }
 
   fill(key: string, entry: LockEntry): void {
+    if (this.lock.entries.get(key)?.digest !== entry.digest) this.filled.add(key);
     this.lock.set(key, entry);
     this.names?.add(entry.name, key);
   }

@@ -26,7 +26,6 @@ export interface StagedSkill {
   files: FileDigests;
   digest: string;
   findings: Finding[];
-  mcpServers: string[];
 }
 
 const LFS_POINTER = "version https://git-lfs.github.com/spec/";
@@ -61,7 +60,7 @@ export async function stage(fetcher: Fetcher, offer: Offer): Promise<StagedSkill
     }
   }
 
-  const { name, frontmatter, mcpServers, diagnostics } = parseSkill(mainBytes, `${origin}/${mainFile}`);
+  const { name, frontmatter, diagnostics } = parseSkill(mainBytes, `${origin}/${mainFile}`);
   fetcher.diagnostics.push(...diagnostics);
   return {
     name: frontmatter && !diagnostics.some(({ code }) => code === "MISSING_NAME") ? name : offer.name,
@@ -74,7 +73,6 @@ export async function stage(fetcher: Fetcher, offer: Offer): Promise<StagedSkill
     files,
     digest: contentDigest(files),
     findings: scanFolder(folder),
-    mcpServers,
   };
 }
 

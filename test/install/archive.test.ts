@@ -68,6 +68,7 @@ describe.each([
     [{ folder: { link: "elsewhere" }, "folder/inside.txt": "x" }],
     [{ "./SKILL.md": skill("second") }],
     [{ "line\nbreak.md": "x" }],
+    [{ ".git./config": "x" }],
   ])("is refused for %j", async (members) => {
     expect(await refusalOf(pack({ ...MAIN, ...members }))).toBe("UNSAFE_PATH");
   });

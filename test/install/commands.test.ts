@@ -72,6 +72,7 @@ test.each([undefined, "Drafts notes: what changed, and why. Use when tagging a #
     expect((await install(box.context, "./release-notes")).skills).toMatchObject([
       { status: "installed", findings: [] },
     ]);
+    expect((await box.run(["validate", "./release-notes"])).stdout).toContain("no findings");
   },
 );
 

@@ -214,6 +214,17 @@ test("a project gets real copies, one for the agents that share a folder, and it
   expect(existsSync(box.lockPath("user"))).toBe(false);
 });
 
+test("a hand-made folder in a further agent's place is not taken for an edited copy", async () => {
+  const box = machine();
+  const source = folderOf({ "SKILL.md": skill("pdf") });
+  await install(box.context, source, { scope: "project", agents: ["claude"] });
+  writeFiles(box.project, { ".agents/skills/pdf/SKILL.md": skill("pdf", "Mine.") });
+  for (const force of [false, true]) {
+    const report = await install(box.context, source, { scope: "project", agents: ["codex"], force });
+    expect(outcomes(report)).toEqual(["pdf CONFLICT"]);
+  }
+});
+
 test("a project whose skill folder leads out of it, or which is the skill, is refused", async () => {
   const box = machine();
   writeFiles(box.project, { "SKILL.md": skill("self") });

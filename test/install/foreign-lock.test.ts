@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { restore } from "../../src/install/restore.js";
 import { update } from "../../src/install/update.js";
 import { verify } from "../../src/install/verify.js";
-import { writeFiles } from "../support/sandbox.js";
+import { linkFolder, writeFiles } from "../support/sandbox.js";
 import { filesIn, folderOf, machine, mapOnto, outcomes, repository, serve, skill } from "./rig.js";
 
 /** In the order that `localeCompare` gives them. */
@@ -88,6 +88,19 @@ test("content that is gone needs --latest, and edits to the other tool's copy ne
   expect(outcomes(await restore(box.context))).toEqual(["pdf DIGEST_MISMATCH"]);
   expect(outcomes(await restore(box.context, { latest: true }))).toEqual(["pdf LOCAL_EDITS"]);
   expect(outcomes(await restore(box.context, { latest: true, force: true }))).toEqual(["pdf restored"]);
+});
+
+test("the other tool's link for a second agent is kept, and made good where it is missing", async () => {
+  const [linked, cloned] = [machine(), machine()];
+  const skills = { pdf: { source: folderOf(OLD), sourceType: "local", computedHash: hashOf(OLD) } };
+  writeFiles(linked.project, below(".agents/skills/pdf", OLD));
+  linkFolder(join(linked.project, ".agents/skills/pdf"), join(linked.project, ".claude/skills/pdf"));
+  for (const box of [linked, cloned]) {
+    writeFiles(box.project, { "skills-lock.json": { version: 1, skills } });
+    await restore(box.context, { agents: ["claude"] });
+    expect(filesIn(join(box.project, ".claude/skills/pdf"))).toEqual(OLD);
+  }
+  expect([linked, cloned].map(({ context }) => verify(context).length)).toEqual([1, 2]);
 });
 
 test("a damaged lock of the other tool is an error too", async () => {

@@ -203,6 +203,16 @@ describe("a download", () => {
     expect(proxy.requests[0].url).toBe(`${server.url}/pdf.zip`);
   });
 
+  test("over HTTPS asks the proxy for a tunnel, and keeps its password out of the error", async () => {
+    const [server, proxy] = [await serve({}), await serve({})];
+    const { context } = machine({ HTTPS_PROXY: proxy.url.replace("//", "//me:hunter2@") });
+    const failure = await listSource(context, `${server.url.replace("http", "https")}/pdf.zip`).catch(
+      (error) => error,
+    );
+    expect([failure.code, failure.message.includes("hunter2")]).toEqual(["DOWNLOAD_FAILED", false]);
+    expect(proxy.requests).toEqual([{ url: `CONNECT ${new URL(server.url).host}` }]);
+  });
+
   test("stops at the time limit, and at the size limit whether or not a size is declared", async () => {
     const chunk = Buffer.alloc(1024 * 1024, " ");
     const server = await serve({

@@ -87,6 +87,10 @@ export async function serve(routes) {
     if (route === undefined) return response.writeHead(404).end();
     response.end(typeof route === "string" || route instanceof Uint8Array ? route : JSON.stringify(route));
   });
+  server.on("connect", (request, socket) => {
+    requests.push({ url: `CONNECT ${request.url}` });
+    socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+  });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => {
     server.closeAllConnections();
