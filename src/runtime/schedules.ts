@@ -19,10 +19,8 @@ export interface Schedule {
 
 /** Reads `schedules/*.md` of an AgentDir. A faulty one is reported and never runs; the others still do. */
 export function readSchedules(agentDir: string, diagnostics: Diagnostic[]): Schedule[] {
-  const folder = ownPart(agentDir, "schedules", diagnostics);
-  const files = folder ? readdirSync(folder).filter((file) => /^[^.].*\.md$/i.test(file)) : [];
   const schedules: Schedule[] = [];
-  for (const file of files.sort(compareText)) {
+  for (const file of scheduleFiles(agentDir, diagnostics)) {
     const path = ownPart(agentDir, join("schedules", file), diagnostics);
     if (!path) continue;
     try {
@@ -36,6 +34,19 @@ export function readSchedules(agentDir: string, diagnostics: Diagnostic[]): Sche
     }
   }
   return schedules;
+}
+
+function scheduleFiles(agentDir: string, diagnostics: Diagnostic[]): string[] {
+  const folder = ownPart(agentDir, "schedules", diagnostics);
+  if (!folder) return [];
+  try {
+    return readdirSync(folder)
+      .filter((file) => /^[^.].*\.md$/i.test(file))
+      .sort(compareText);
+  } catch (error) {
+    diagnostics.push(skipped(folder, error));
+    return [];
+  }
 }
 
 /** A schedule is written like a flat skill, so it gets the same lenient reading. */

@@ -47,7 +47,7 @@ test.each(
     [`a = ${"[".repeat(100_000)}`, "nested over 64 deep"],
     [`a = [${"1,".repeat(10_001)}]`, "over 10,000"],
     [`a = "${"x".repeat(300_000)}"`, "256 KiB"],
-    [`a = "${"x".repeat(20_000_000)}"`, "1 MiB"],
+    [`a = "${"x".repeat(2_000_000)}"`, "1 MiB"],
   ].map(([text, problem]) => ({ text, problem })),
 )("says $problem, and never shows a value", ({ text, problem }) => {
   expect(() => parseAcl(text, "agent.acl")).toThrow(problem);

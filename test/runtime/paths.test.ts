@@ -80,6 +80,7 @@ test("a workspace may be reached through a link", () => {
 
 test.each([
   ["src/*", "src/a.ts", "src/lib/a.ts"],
+  ["src/*/**", "src/lib/a.ts", "src/a.ts"],
   ["*.md", "a.md", "src/a.md"],
   ["./src/", "src/lib/a.ts", "a.ts"],
   ["**/*.{ts,tsx}", "src/a.tsx", "../a.ts"],
@@ -95,6 +96,13 @@ test.each([
   const { can, root } = setUp();
   const check = (path) => can(`Edit(${pattern.replace("ROOT", root)})`, "Edit", path.replace("ROOT", root));
   expect([check(inside), check(outside)]).toEqual([true, false]);
+});
+
+test("a pattern built to backtrack is answered or refused", () => {
+  const { can } = setUp();
+  expect(can(`Read(${"**/a/".repeat(50)}b)`, "Read", "a/".repeat(500))).toBe(false);
+  expect(can(`Read(${"**/a/".repeat(50)}b)`, "Read", `${"a/".repeat(500)}b`)).toBe(true);
+  expect(decide(`Read(${"*a".repeat(50)}b)`, "Read", "a".repeat(255)).code).toBe("UNPROVABLE");
 });
 
 test("every path in a call must be covered", () => {
@@ -122,6 +130,8 @@ test.each([
   ["search(grep * src/**)", "search", { mode: "grep", query: "a b", path: "src" }, true],
   ["search(grep * src/**)", "search", { mode: "grep", query: "a src/", path: "." }, false],
   ["search(grep *)", "search", { mode: "bm25", query: "grep a" }, false],
+  ["Grep(src/*/**)", "Grep", { pattern: "a", path: "src" }, false],
+  ["ls(src/**)", "ls", { path: "src" }, true],
   ["ls(src)", "ls", { path: "src" }, true],
   ["ls(src/**)", "ls", {}, false],
   ["Bash(cat src/*)", "Bash", "cat src/in/a.ts", true],

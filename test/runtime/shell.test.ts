@@ -122,6 +122,7 @@ test.each([
   ["Bash(bash *tools/*)", ["bash my/tools/a.sh -c"], ["bash -c 'rm x' tools/", "bash tools/../../a.sh"]],
   ["Bash(find *)", ["find . -name '*.ts'"], ["find . -exec rm {} \\;", "find . -delete", "find . $X"]],
   ["Bash(find * -delete)", ["find tmp -delete"], ["find . -exec rm {} + -delete"]],
+  ["Bash(cd *) Bash(wc)", ["cd src && wc"], ["cd /etc && wc < hosts"]],
   ["Bash(printf *)", ["printf '%s' a"], ["printf -v 'a[$(rm x)]' b", "printf -v PATH ."]],
   ["Bash(command -v:*)", ["command -v reboot"], ["command rm x"]],
 ])("%s", (grants, allowed, denied) => {

@@ -18,7 +18,6 @@ export interface AclDocument {
   lineOf(item: AclItem): number;
 }
 
-export const MAX_ACL_BYTES = 1024 * 1024;
 const MAX_DEPTH = 64;
 const MAX_ITEMS = 10_000;
 
@@ -32,7 +31,6 @@ const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", "\\": "\\",
 /** Parses A3S's Agent Configuration Language. `path` only names the document in errors. */
 export function parseAcl(text: string, path: string): AclDocument {
   const tokens = new Tokens(text, path);
-  if (Buffer.byteLength(text) > MAX_ACL_BYTES) tokens.fail("the document is larger than 1 MiB");
   if (tokens.next.text === "{") tokens.fail("this looks like JSON, which is not read as ACL");
   const items = readUntil(tokens, "", 0, () => readItem(tokens, 0));
   return { items, lineOf: ({ offset }) => tokens.lineAt(offset) };

@@ -6,6 +6,7 @@ export interface Token {
   offset: number;
 }
 
+const MAX_BYTES = 1024 * 1024;
 const MAX_TOKEN_LENGTH = 256 * 1024;
 
 const TOKEN = new RegExp(
@@ -31,6 +32,7 @@ export class Tokens {
   constructor(text: string, path: string) {
     this.#text = text.replace(/\r\n?/g, "\n");
     this.#path = path;
+    if (Buffer.byteLength(text) > MAX_BYTES) this.fail("the document is larger than 1 MiB", 0);
     this.#next = this.#read(0);
   }
 

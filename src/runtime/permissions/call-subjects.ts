@@ -61,17 +61,20 @@ function commandsOf(kind: ToolKind, fields: ToolInput): string[] {
 }
 
 function shellSubjects(line: string, around: Surroundings): Subject[] {
-  return simpleCommandsOf(line).map((command) => {
-    for (const path of command.inputs) {
-      if (!placesOf(path, "read", around).every((place) => isInside(around.workspace, place))) {
-        throw new Unprovable(`the command takes its input from ${quote(path)}, outside the workspace`);
-      }
+  const commands = simpleCommandsOf(line);
+  const changesFolder = commands.some(({ words }) => /^(?:cd|pushd|popd)$/.test(words[0] ?? ""));
+  for (const path of commands.flatMap(({ inputs }) => inputs)) {
+    if (
+      changesFolder ||
+      !placesOf(path, "read", around).every((place) => isInside(around.workspace, place))
+    ) {
+      throw new Unprovable(`the command's input ${quote(path)} may lie outside the workspace`);
     }
-    return {
-      label: `the command ${quote(command.text)}`,
-      matches: (pattern) => coversCommand(pattern, command, around),
-    };
-  });
+  }
+  return commands.map((command) => ({
+    label: `the command ${quote(command.text)}`,
+    matches: (pattern) => coversCommand(pattern, command, around),
+  }));
 }
 
 function powerShellSubject(line: string): Subject {

@@ -41,7 +41,8 @@ export function judge(policy: Policy, tool: string, input: unknown, around: Surr
     const call = { tool, input, names, around: real };
     return findCatastrophe(call) ?? findDisallowed(policy.disallowed, call) ?? matchGrants(grants, call);
   } catch (error) {
-    if (!(error instanceof Unprovable) && systemCode(error) === undefined) throw error;
+    // A RangeError is input nested deeper than the stack.
+    if (!(error instanceof Unprovable || error instanceof RangeError || systemCode(error))) throw error;
     return deny("UNPROVABLE", `The call cannot be checked against ${listed(grants)}: ${messageOf(error)}.`);
   }
 }

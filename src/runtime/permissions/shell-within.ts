@@ -11,7 +11,9 @@ export interface SightedCommand {
   outputs: string[];
 }
 
-const MAX_SCRIPT_LENGTH = 1024 * 1024;
+const MAX_SCRIPT_LENGTH = 256 * 1024;
+/** Well short of the depth at which the parser stops reading. */
+const MAX_SYNTAX_DEPTH = 100;
 const MAX_NESTING = 8;
 const MAX_WRAPPERS = 32;
 
@@ -29,20 +31,18 @@ const WRAPPERS = new Map<string, string[]>([
 ]);
 
 export function commandsWithin(line: string, nesting = 0): SightedCommand[] {
-  if (line.length > MAX_SCRIPT_LENGTH) throw new Unprovable("the command is longer than 1 MiB");
+  if (line.length > MAX_SCRIPT_LENGTH) throw new Unprovable("the command is longer than 256 KiB");
   if (nesting > MAX_NESTING) throw new Unprovable(`the command nests shells over ${MAX_NESTING} deep`);
   const found: SightedCommand[][] = [];
-  const visit = (node: SyntaxNode): void => {
-    if (node.type === "Script" && node.errors?.some(({ message }) => /nesting|depth/i.test(message))) {
-      throw new Unprovable("the command nests too deeply");
-    }
+  const visit = (node: SyntaxNode, depth: number): void => {
+    if (depth > MAX_SYNTAX_DEPTH) throw new Unprovable("the command nests too deeply");
     if (node.type === "Redirect" && node.target && node.operator.includes(">")) {
       found.push([{ words: [], outputs: [node.target.value] }]);
     }
     if (node.type === "Command") found.push(sight(node, nesting));
-    forEachChild(node, visit);
+    forEachChild(node, (child) => visit(child, depth + 1));
   };
-  visit(parse(line));
+  visit(parse(line), 0);
   return found.flat();
 }
 

@@ -53,10 +53,14 @@ function readWorkspace(context: Context, listed: string[]): FolderConfig {
 
 function readWorkspaceConfig(context: Context): FolderConfig {
   const none = emptyConfig();
-  // With instructions beside it, the config is an AgentDir's, and its skills are private.
-  if (existsSync(join(context.cwd, "instructions.md"))) return none;
   const path = ownPart(context.cwd, "agent.acl", none.diagnostics);
   if (!path) return none;
+  if (existsSync(join(context.cwd, "instructions.md"))) {
+    const detail =
+      "Beside an instructions.md this config is an AgentDir's, whose skills only its schedules get.";
+    const hint = "To use it for other sessions too, give its path to createAgent.";
+    return { ...none, diagnostics: [{ level: "info", code: "PRIVATE_CONFIG", path, detail, hint }] };
+  }
   try {
     return readConfigFile(path, context);
   } catch (error) {

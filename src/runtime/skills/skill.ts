@@ -1,5 +1,4 @@
-import type { Diagnostic } from "../../errors.js";
-import { CapfindError } from "../../errors.js";
+import { CapfindError, type Diagnostic } from "../../errors.js";
 import { parseGrants } from "../../skill/grants.js";
 import type { ParsedSkill } from "../../skill/parse.js";
 import type { Policy } from "../permissions/judge.js";
