@@ -34,16 +34,21 @@ export function createServer(catalog: Catalog): Server {
   );
   server.setRequestHandler("tools/list", () => ({ tools: TOOLS.map(listing) }) as ListToolsResult);
   server.setRequestHandler("tools/call", ({ params }) =>
-    callTool(catalog, params.name, params.arguments ?? {}),
+    callTool(catalog, params.name, params.arguments ?? {}, server.getClientVersion()?.name),
   );
   serveSkills(server, catalog);
   return server;
 }
 
-async function callTool(catalog: Catalog, name: string, given: object): Promise<CallToolResult> {
+async function callTool(catalog: Catalog, name: string, given: object, client = ""): Promise<CallToolResult> {
   try {
     const result = await audited(catalog.context, name, given, () => toolNamed(name).call(catalog, given));
-    return { content: [{ type: "text", text: JSON.stringify(result) }] };
+    // Gemini CLI parses the text into `structuredContent` unless one is given, and then rejects an array there.
+    const needsObject = Array.isArray(result) && client.startsWith("gemini");
+    return {
+      content: [{ type: "text", text: JSON.stringify(result) }],
+      ...(needsObject && { structuredContent: { results: result } }),
+    };
   } catch (error) {
     const failure = asCapfindError(error);
     if (!failure)

@@ -8,7 +8,8 @@ export function opencodePlugin(words: string[]): string {
 export const CapfindHint = async ({ directory }) => ({
   "chat.message": async ({ sessionID }, { message, parts }) => {
     const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
-    const prompt = typed.map((part) => part.text).join("\\n");
+    // \`opencode run\` puts its argument in quotes, which would make it read as a quoted example.
+    const prompt = typed.map((part) => part.text.replace(/^"(.*)"$/s, "$1")).join("\\n");
     const text = await hintFor({ prompt, session_id: sessionID, cwd: directory });
     if (!text) return;
     // Parts are ordered by their IDs.

@@ -1,11 +1,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { anthropic, chatCompletions, gemini, responses } from "./dialects.js";
+import { dirname, join } from "node:path";
+import { anthropic, chatCompletions, gemini, ompCompletions, responses } from "./dialects.js";
 import { isolate, MODEL_URL } from "./isolate.js";
 import { mockModel } from "./mock-model.js";
 import { programOf } from "./packages.js";
 
-/** How to point each client at the mock. None of it touches the home, whose configs are under test. */
+/** How to point each client at the mock. None of it touches the configs that are under test. */
 const RECIPES = {
   claude: {
     dialect: anthropic,
@@ -70,9 +70,27 @@ const RECIPES = {
       };
     },
   },
+  omp: {
+    dialect: ompCompletions,
+    launch: ({ prompt, home }) => {
+      const mock = {
+        baseUrl: `${MODEL_URL}/v1`,
+        api: "openai-completions",
+        apiKey: "dummy",
+        models: [{ id: "m" }],
+      };
+      mkdirSync(join(home, ".omp", "agent"), { recursive: true });
+      writeFileSync(join(home, ".omp", "agent", "models.yml"), JSON.stringify({ providers: { mock } }));
+      return {
+        args: ["-p", "--model", "mock/m", prompt],
+        env: { PATH: `${dirname(programOf("bun"))}:/usr/bin:/bin` },
+      };
+    },
+  },
 };
 
-export const REAL_CLIENTS = Object.keys(RECIPES);
+/** Those that are always run. OMP takes 1.5 GB, and is run only on request. */
+export const REAL_CLIENTS = ["claude", "codex", "gemini", "opencode"];
 
 /**
  * Gives a real client one prompt, isolated, with a mock model that makes the calls of `script`. `allow` names
@@ -81,7 +99,7 @@ export const REAL_CLIENTS = Object.keys(RECIPES);
  */
 export async function converse(client, { home, cwd, prompt = "hello", script = [], allow = [], ...more }) {
   const { dialect, launch } = RECIPES[client];
-  const { args, env } = launch({ prompt, allow, cwd });
+  const { args, env } = launch({ prompt, allow, home, cwd });
   const model = mockModel(dialect, script);
   const command = [programOf(client), ...args, ...(more.args ?? [])];
   const run = await isolate(command, { home, cwd, env: { ...env, ...more.env }, model: model.handle });

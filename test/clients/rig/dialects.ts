@@ -55,11 +55,23 @@ export const chatCompletions = {
   results: (body) =>
     body.messages.filter(({ role }) => role === "tool").map(({ content }) => textOf(content)),
   say: (content) => chunks({ content }, "stop"),
-  call: (id, { server, tool, input }) => {
-    const called = { name: `${server}_${tool}`, arguments: JSON.stringify(input) };
-    return chunks({ tool_calls: [{ index: 0, id, type: "function", function: called }] }, "tool_calls");
-  },
+  call: (id, { server, tool, input }) => functionCall(id, `${server}_${tool}`, input),
 };
+
+/** OMP calls an MCP tool by writing to its address. */
+export const ompCompletions = {
+  ...chatCompletions,
+  call: (id, { server, tool, input }) =>
+    functionCall(id, "write", {
+      path: `xd://mcp__${server.replaceAll("-", "_")}_${tool}`,
+      content: JSON.stringify(input),
+    }),
+};
+
+function functionCall(id, name, input) {
+  const called = { name, arguments: JSON.stringify(input) };
+  return chunks({ tool_calls: [{ index: 0, id, type: "function", function: called }] }, "tool_calls");
+}
 
 function anthropicMessage(content_block, delta, stop_reason) {
   const usage = { input_tokens: 1, output_tokens: 1 };

@@ -3,7 +3,6 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { text } from "node:stream/consumers";
 
 const MODEL_PORT = 8787;
 export const MODEL_URL = `http://127.0.0.1:${MODEL_PORT}`;
@@ -29,10 +28,14 @@ export async function isolate(command, { home, cwd, env, model, talk = (child) =
       killSignal: "SIGKILL",
     });
     const exited = new Promise((resolve, reject) => child.on("error", reject).on("close", resolve));
-    const output = Promise.all([text(child.stdout), text(child.stderr)]);
+    const output = { stdout: "", stderr: "" };
+    for (const name of ["stdout", "stderr"]) {
+      child[name].setEncoding("utf8").on("data", (chunk) => {
+        output[name] += chunk;
+      });
+    }
     talk(child);
-    const [status, [stdout, stderr]] = await Promise.all([exited, output]);
-    return { status, stdout, stderr };
+    return { status: await exited, ...output };
   } finally {
     server.close().closeAllConnections();
     rmSync(scratch, { recursive: true, force: true });

@@ -18,6 +18,8 @@ export const PACKAGES = {
   codex: { name: "@openai/codex", version: "0.177.3", program: ".bin/codex" },
   gemini: { name: "@google/gemini-cli", version: "0.72.0", program: ".bin/gemini" },
   opencode: { name: "opencode-ai", version: "1.19.5", program: `opencode-${PLATFORM}/bin/opencode` },
+  omp: { name: "@oh-my-pi/pi-coding-agent", version: "18.2.3", program: ".bin/omp" },
+  bun: { name: `@oven/bun-${PLATFORM}`, version: "1.5.0", program: `@oven/bun-${PLATFORM}/bin/bun` },
   conformance: {
     name: "@modelcontextprotocol/conformance",
     version: "0.2.0-alpha.12",
