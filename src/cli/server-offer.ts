@@ -31,6 +31,7 @@ export async function offerServer(cli: Cli, name: "acore-semantic", offer: Offer
     const flags = agents.length > 0 ? "--yes" : "--agent AGENT --yes";
     cli.err.line(`The skill needs the MCP server ${name}. Repeat the command with ${flags} to register it.`);
   } else if (!json) {
+    cli.out.line(`MCP server ${name}:`);
     printSetupReport(cli.out, report);
   }
   if (report.clients.some(({ status }) => status === "failed" || status === "conflict")) process.exitCode = 1;
