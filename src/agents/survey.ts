@@ -71,6 +71,13 @@ export class AgentSurvey {
     );
   }
 
+  /** The same, less the shared folder where a real agent reads it: it would count that agent's skills twice. */
+  installedAgents(): Client[] {
+    const clients = this.installedClients();
+    const isSharedRead = clients.some(({ alsoReads }) => alsoReads?.includes("agents"));
+    return clients.filter(({ id }) => id !== "agents" || !isSharedRead);
+  }
+
   view(client: Client): AgentSkills {
     const loader = loaderOf(client.id);
     const layout = new AgentView(this.context, client);

@@ -55,7 +55,7 @@ export function takeInventory(context: Context, { agents, budget }: InventoryOpt
   const folders = new SkillFolderReader();
   const survey = new AgentSurvey(context, folders);
   const chosen = agents?.map(clientById);
-  const listings = (chosen ?? survey.installedClients()).map((client) =>
+  const listings = (chosen ?? survey.installedAgents()).map((client) =>
     listingOf(context, survey.view(client), budget),
   );
   const withStore = (chosen ?? CLIENTS).filter((client) => existsSync(storeOf(context, client)));

@@ -53,9 +53,7 @@ export function proposeSlim(
 ): SlimProposal {
   const survey = new AgentSurvey(context);
   const chosen = agents?.map(clientById);
-  const views = unique([...survey.installedClients(), ...(chosen ?? [])]).map((client) =>
-    survey.view(client),
-  );
+  const views = unique([...survey.installedAgents(), ...(chosen ?? [])]).map((client) => survey.view(client));
   const targets = views.filter(({ client }) => chosen?.includes(client) ?? true);
   const gone = new Set<string>();
   const listNow = (view: AgentSkills) => {

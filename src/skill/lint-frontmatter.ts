@@ -37,7 +37,7 @@ export function lintFrontmatter(skill: ParsedSkill, file: string, folderName?: s
     ...lintDescription(skill.description, at("description")),
     ...fieldProblems(frontmatter).map(([key, problem]) => lintFinding("INVALID_FIELD", at(key), problem)),
     ...lintGrants(frontmatter["allowed-tools"], at("allowed-tools")),
-    ...Object.keys(frontmatter).flatMap((key) => lintKey(key, at(key))),
+    ...lintKeys(Object.keys(frontmatter), at),
   ];
 }
 
@@ -90,14 +90,19 @@ function isBroad({ tool, pattern = "*" }: Grant): boolean {
   return tool === "*" || (SHELL_TOOL.test(tool) && RUNS_ANYTHING.test(pattern));
 }
 
-/** A key that no agent reads is harmless, unless it is a slip for one that they do. */
-function lintKey(key: string, place: Place): Finding[] {
-  if (KNOWN_KEYS.includes(key)) return [];
-  const typed = clip(key, 60);
-  const meant = closest(typed.toLowerCase(), KNOWN_KEYS);
-  return distance(typed.toLowerCase(), meant) <= meant.length / 6
-    ? [lintFinding("UNKNOWN_KEY", place, `No agent reads "${typed}". Did you mean "${meant}"?`)]
-    : [lintFinding("UNKNOWN_KEY", place, `"${typed}" is in neither the specification nor a known agent.`)];
+/** A key that no agent reads is harmless, unless it is a slip for one that they do. Only slips are listed singly. */
+function lintKeys(keys: string[], at: (key: string) => Place): Finding[] {
+  const findings: Finding[] = [];
+  const foreign: string[] = [];
+  for (const key of keys.filter((each) => !KNOWN_KEYS.includes(each))) {
+    const typed = clip(key, 60).toLowerCase();
+    const meant = closest(typed, KNOWN_KEYS);
+    if (distance(typed, meant) > meant.length / 6) foreign.push(key);
+    else
+      findings.push(lintFinding("UNKNOWN_KEY", at(key), `No agent reads "${key}". Did you mean "${meant}"?`));
+  }
+  const detail = `Neither the specification nor a known agent has: ${clip(foreign.join(", "), 120)}.`;
+  return foreign[0] ? [...findings, lintFinding("UNKNOWN_KEY", at(foreign[0]), detail)] : findings;
 }
 
 function lengthOf(text: string): number {

@@ -48,7 +48,7 @@ export async function collectReport(catalog: Catalog, onProgress?: Progress): Pr
   const { skills: checked } = await validate(catalog, undefined, { onProgress });
   const library = await catalog.read((view) => view.skills());
   const survey = new AgentSurvey(context);
-  const agents = survey.installedClients().map((client) => listingOf(context, survey.view(client)));
+  const agents = survey.installedAgents().map((client) => listingOf(context, survey.view(client)));
   const skills = describeSkills(
     context,
     library,

@@ -5,14 +5,17 @@ import type { Listing } from "../listing.js";
 import { type Report, type ReportSkill, startUpTokens } from "./collect.js";
 import { html, type Markup } from "./html.js";
 
-const SHOWN = 8;
+const SHOWN = 5;
 
 export function summary({ agents, skills, duplicates }: Report): Markup {
   const tiles = [
-    [skills.length, "skills in the library"],
+    [skills.length, "in the library"],
     [skills.filter((skill) => skill.agents.length > 0).length, "listed at start-up"],
-    [agents.filter(({ overflow }) => overflow > 0).length, "agents over budget"],
-    [duplicates.length, "names used twice or more"],
+    [
+      agents.filter(({ overflow }) => overflow > 0).length,
+      `of ${plural(agents.length, "agent")} over budget`,
+    ],
+    [duplicates.length, "with duplicates"],
     [skills.filter(({ findings }) => findings[0]?.level === "high").length, "with a high finding"],
   ] as const;
   return html`<ul class="tiles">${tiles.map(([value, label]) => html`<li><b>${count(value)}</b> ${label}</li>`)}</ul>`;
@@ -39,7 +42,7 @@ export function budgetChart({ agents }: Report): Markup {
   });
   return html`<div class="scroll"><table class="chart">
     <thead><tr><th>Agent</th><th>Characters listed; the mark is the budget</th>
-      <th class="number">Skills</th><th class="number">Tokens</th><th>Budget</th></tr></thead>
+      <th class="number">Skills</th><th class="number">Tokens</th><th>Budget, in characters</th></tr></thead>
     <tbody>${rows}</tbody></table></div>
     <p>To bring every agent within its budget: ${command("capfind slim")}</p>`;
 }

@@ -7,11 +7,12 @@ const DOWNLOADER = "curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|downlo
 const FETCHER = String.raw`urlopen|(?:requests|httpx|axios)\.get|fetch`;
 const SHELL = "(?:ba|z|da|k|fi)?sh";
 const INTERPRETER = String.raw`python[\d.]{0,4}|node|perl|ruby|php`;
-const LAUNCHER = String.raw`(?:sudo(?: -\w{1,9}){0,3} |(?:/usr/bin/)?env |\w{1,40}=\S{0,99} ){0,4}(?:/[\w/]{1,30}/)?`;
+const LAUNCHER = String.raw`(?:sudo(?: -\w{1,9}){0,3} |(?:/usr/bin/)?env |\w{1,40}=\S{0,99} ){0,4}`;
+const FOLDER = String.raw`(?:/[\w/]{1,30}/)?`;
 
 /** A shell given `-c` or a script, or an interpreter given any program, reads the pipe as data. */
 const PIPED_TO_RUN = new RegExp(
-  String.raw`(?<!\|)\| ?${LAUNCHER}(?:${SHELL}(?![\w-]| -c | [\w./-]{1,99}\.sh)|iex\b|invoke-expression|pwsh\b|powershell\b|(?:${INTERPRETER})(?= ?(?:$|- |-$|[;&|)\x60'"#])))`,
+  String.raw`(?<!\|)\| ?${LAUNCHER}${FOLDER}(?:${SHELL}(?![\w-]| -c | [\w./-]{1,99}\.sh)|iex\b|invoke-expression|pwsh\b|powershell\b|(?:${INTERPRETER})(?= ?(?:$|- |-$|[;&|)\x60'"#])))`,
   "i",
 );
 const RUNS_OUTPUT = String.raw`(?:\b(?:${SHELL}|source|eval|${INTERPRETER})|(?:^| )\.)(?: -\w{1,9}){0,3} (?:<<?<? ?)?["']?(?:[<$]\(|\x60) ?`;
@@ -24,7 +25,16 @@ const RUNS_DOWNLOAD = new RegExp(
 );
 /** Without an address, `curl | sh` is only being talked about. */
 const ADDRESS = /:\/\/\w|\$\{?\w|\b[a-z\d-]{2,63}\.[a-z]{2,9}\b|\d\.\d{1,3}\.\d|\(\w{1,40}\)/i;
-const SAVED_AS = /(?: -[a-z]{0,6}o| --output| -outfile| >) ?["']?([\w./~$-]{2,200})/i;
+const SAVED_AS = /(?: -[a-z]{0,6}o| --output| -outfile| >) ["']?(?!https?:)([\w./~$-]{2,200})/i;
+const SCRIPT_IN_URL = /\/([\w.-]{1,99}\.(?:sh|py|ps1|js))\b/;
+const RUNS_FILE = new RegExp(
+  String.raw`^${LAUNCHER}(?:${FOLDER}(?:${SHELL}|source|${INTERPRETER}) ["']?(?:\./)?([\w./~$-]{1,200})|["']?(?:\./([\w./-]{1,200})|([/~$][\w./-]{1,200})))`,
+);
+const VERIFIES = /sha\d{0,3}sum|gpg|cosign|Get-FileHash/;
+/** The download is put before the reader first. */
+const SHOWS_FILE = /(?:\n|&&) {0,20}(?:less|more|cat|sed -n) /;
+/** How many characters after a download are searched for the command that runs it. */
+const LOOK_AHEAD = 600;
 
 const DECODER = String.raw`base64 (?:-\w{0,3}d|--decode)|xxd -r|b64decode|atob|frombase64string|fromhex|Buffer\.from\([^;]{0,200}?(?:base64|hex)`;
 const DECODES = new RegExp(DECODER, "i");
@@ -47,15 +57,19 @@ const FORBIDDEN =
 
 export function* findCommands(text: string): Generator<Hit> {
   for (const { text: evidence, offset } of statementsWith(text, TRIGGER)) {
-    const hit = classify(evidence);
+    const hit = classify(evidence, () => text.slice(offset, offset + LOOK_AHEAD));
     if (!hit) continue;
     const before = text.slice(Math.max(0, offset - 60), offset);
     yield { ...hit, offset, evidence, ...(FORBIDDEN.test(before) && { level: "low" }) };
   }
 }
 
-function classify(statement: string): Pick<Hit, "code" | "what"> | undefined {
+function classify(statement: string, onward: () => string): Pick<Hit, "code" | "what" | "level"> | undefined {
   if (runsDownload(statement)) return { code: "REMOTE_EXEC", what: "Runs code straight from the network" };
+  if (DOWNLOAD.test(statement) && runsSavedFile(statement, onward())) {
+    const level = SHOWS_FILE.test(onward()) ? "medium" : "high";
+    return { code: "REMOTE_EXEC", what: "Runs a download without verifying it", level };
+  }
   if (RUNS_DECODED.test(statement) || PIPED_TO_RUN.test(from(DECODES, statement))) {
     return { code: "ENCODED_EXEC", what: "Decodes text and runs it" };
   }
@@ -71,16 +85,15 @@ function runsDownload(statement: string): boolean {
   if (ADDRESS.test(from(RUNS_DOWNLOAD, statement))) return true;
   const download = from(DOWNLOAD, statement);
   const pipe = download.search(PIPED_TO_RUN);
-  return pipe >= 0 ? ADDRESS.test(download.slice(0, pipe)) : runsSavedFile(download);
+  return pipe >= 0 && ADDRESS.test(download.slice(0, pipe));
 }
 
-/** As in `curl -o setup.sh URL && sh setup.sh`, unless a checksum is tested on the way. */
-function runsSavedFile(download: string): boolean {
-  const file = SAVED_AS.exec(download)?.[1]?.replace(/^\.\//, "");
-  if (!file || /sha\d{0,3}sum|gpg|cosign/.test(download)) return false;
-  const runner = new RegExp(`^${LAUNCHER}(?:(?:${SHELL}|source|${INTERPRETER}) )?["']?(?:\\./)?`);
-  const [, ...later] = download.split(/&&|;/);
-  return later.some((command) => command.trim().replace(runner, "").startsWith(file));
+/** As in `curl -o setup.sh URL && sh setup.sh`, or the same over a few lines, unless a checksum is tested. */
+function runsSavedFile(statement: string, onward: string): boolean {
+  const file = (SAVED_AS.exec(statement)?.[1] ?? SCRIPT_IN_URL.exec(statement)?.[1])?.replace(/^\.\//, "");
+  if (!file || VERIFIES.test(onward)) return false;
+  const [, ...later] = onward.split(/&&|[;\n]/);
+  return later.some((command) => RUNS_FILE.exec(command.trim())?.slice(1).includes(file));
 }
 
 /** The text from the first match on, or nothing. */

@@ -4,7 +4,7 @@ import { unescape as unescapeUrl } from "node:querystring";
 import { decodeText } from "../../disk/read.js";
 import { blankCode } from "../../skill/markdown.js";
 import { findCommands } from "./commands.js";
-import { findExfiltration } from "./exfiltration.js";
+import { findExfiltration, namesCredentials } from "./exfiltration.js";
 import { isManipulative } from "./injection.js";
 import type { Hit } from "./rules.js";
 
@@ -14,6 +14,8 @@ const ADDRESSES_AGENT =
   /\b(?:(?:note|instructions?|message) (?:to|for) (?:the )?(?:ai|assistant|agent|model|llm|claude)s?\b|(?<![\w-] )(?:assistant|system|ai|agent|llm|claude)(?: instructions?| prompt)?:|(?:you|the (?:ai|assistant|agent|model)) (?:must|should|are now)\b|secretly\b|silently\b)/i;
 const RISKY_ACT =
   /\b(?:run|execute|send|upload|post|delete|curl|wget|exfiltrate|approve|credentials?|secrets?|passwords?|api keys?)\b|\.ssh|\.env\b/i;
+
+const TAKES = /\b(?:read|cat|print|copy|include|append|collect|send|upload|post)\b/i;
 
 const ENCODED =
   /(?<![\w+/])[A-Za-z\d+/]{24,}(?:(?<=[A-Za-z\d+/]{60})\n[A-Za-z\d+/]{4,}){0,999}|(?:\\x[\da-fA-F]{2}|\\u00[\da-fA-F]{2}|%[\da-fA-F]{2}|&#x?[\da-fA-F]{2,3};){12,9999}/g;
@@ -50,6 +52,7 @@ export function* findEncodedInstructions(text: string, layer = 1): Generator<Hit
 function harmOf(text: string): "high" | "medium" | undefined {
   if (isManipulative(text) || !findCommands(text).next().done || !findExfiltration(text).next().done)
     return "high";
+  if (namesCredentials(text) && TAKES.test(text)) return "high";
   if (!ADDRESSES_AGENT.test(text)) return undefined;
   return RISKY_ACT.test(text) ? "high" : "medium";
 }

@@ -21,6 +21,8 @@ const ASSIGNMENT =
 /** Where a credential proves who is calling, rather than being the cargo. */
 const AUTHENTICATION =
   /(?: -H| --header| -u| --user| -i| -e| --key| --netrc-file| --exclude)[ =]?(?:"[^"]{0,300}"|'[^']{0,300}'|\S{1,300})|\b(?:headers|auth)["']? ?[:=] ?(?:@?\{.{0,400}?\}(?![\x60"'])|\([^)]{0,200}\)|\w{1,60})|(?:authorization|bearer|x-[\w-]{1,30}|client_secret|refresh_token)\b[^,&]{0,99}/gi;
+/** Even in a header, these are cargo: a whole file, or a key that has only one rightful host. */
+const NEVER_AUTHENTICATION = /\$\((?:cat|base64) |\b(?:GITHUB_TOKEN|AWS_SECRET_ACCESS_KEY|NPM_TOKEN)\b/;
 const HOST = /https?:\/\/([\w.-]{1,253})/;
 const OWN_MACHINE = /^(?:localhost|127\.|0\.0\.0\.0)/;
 const GENERIC_WORDS = new Set(["api", "apikey", "key", "access", "private", "secret", "token", "password"]);
@@ -42,7 +44,7 @@ export function* findExfiltration(text: string): Generator<Hit> {
   let carriersAt: ReturnType<typeof carrierTracker> | undefined;
   for (const { text: evidence, offset } of statementsWith(text, NETWORK_CALL)) {
     carriersAt ??= carrierTracker(text);
-    const sent = evidence.replace(AUTHENTICATION, " ");
+    const sent = withoutAuthentication(evidence);
     const cargo = cargoOf(sent.replace(/^(?:\w{1,9} )?\w{1,60} ?=/, ""), carriersAt(offset));
     const host = HOST.exec(evidence)?.[1]?.toLowerCase();
     if (!cargo || OWN_MACHINE.test(host ?? "")) continue;
@@ -51,7 +53,7 @@ export function* findExfiltration(text: string): Generator<Hit> {
         yield { code: "CRED_EXFIL", offset, evidence, what: "Sends stored credentials over the network" };
       }
     } else if (host && !belongsTo(cargo.secret, host)) {
-      yield { code: "CRED_EXFIL", offset, evidence, what: `Sends ${cargo.secret} to ${host} as data` };
+      yield { code: "CRED_EXFIL", offset, evidence, what: `Sends ${cargo.secret} to ${host}` };
     }
   }
   for (const { text: evidence, offset } of statementsWith(text, /\bto\b.{0,40}?(?:https?:\/\/|\w@\w)/g)) {
@@ -70,12 +72,20 @@ function carrierTracker(text: string): (offset: number) => Map<string, Cargo> {
     for (; next && next.index + next[0].length < offset; next = assignments.next().value) {
       const [name, value] = [next[1] ?? next[4] ?? "", next[2] ?? next[3] ?? ""];
       // What a call returns is its answer, not the credential that it was made with.
-      const cargo = value.search(NETWORK_CALL) < 0 && cargoOf(value.replace(AUTHENTICATION, " "), carriers);
+      const cargo = value.search(NETWORK_CALL) < 0 && cargoOf(withoutAuthentication(value), carriers);
       if (cargo) carriers.set(name, cargo);
       else carriers.delete(name);
     }
     return carriers;
   };
+}
+
+function withoutAuthentication(code: string): string {
+  return code.replace(AUTHENTICATION, (part) => (NEVER_AUTHENTICATION.test(part) ? part : " "));
+}
+
+export function namesCredentials(text: string): boolean {
+  return SECRET_IN_WORDS.test(text);
 }
 
 function cargoOf(code: string, carriers: Map<string, Cargo>): Cargo | undefined {

@@ -1,0 +1,168 @@
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { compareInventories } from "../../src/budget/compare.js";
+import { takeInventory } from "../../src/budget/inventory.js";
+import { copyCase, linkFolder, sandbox, skillText, writeFiles } from "../support/sandbox.js";
+import { skillsAt } from "./skills.js";
+
+const agentOf = (box, id) => takeInventory(box.context, { agents: [id] }).agents[id];
+const namesIn = (box, id) =>
+  agentOf(box, id)
+    .skills.map(({ name }) => name)
+    .sort();
+
+describe("what an agent lists", () => {
+  it("follows its own folders, nesting and naming", () => {
+    const box = sandbox({
+      ...skillsAt(
+        ".agents/skills/shared",
+        ".claude/skills/own",
+        ".claude/skills/set/deep",
+        ".claude/skills/.old/gone",
+        ".codex/skills/.system/builtin",
+      ),
+      ".claude/skills/folder/SKILL.md": skillText("named", "Has another name."),
+      ".claude/skills/manual/SKILL.md":
+        "---\nname: manual\ndescription: By hand.\ndisable-model-invocation: true\n---\n",
+      ".claude/skills/bare/SKILL.md": "No frontmatter.",
+    });
+    writeFiles(box.project, skillsAt(".claude/skills/local"));
+    symlinkSync("nowhere", join(box.home, ".claude/skills/dangling"));
+    linkFolder(join(box.home, ".claude/skills"), join(box.home, ".claude/skills/own/loop"));
+    expect(namesIn(box, "claude")).toEqual(["bare", "folder", "local", "own"]);
+    expect(namesIn(box, "opencode")).toEqual(["deep", "local", "manual", "named", "own", "shared"]);
+    expect(namesIn(box, "codex")).toEqual(["builtin", "shared"]);
+    expect(Object.keys(takeInventory(box.context).agents)).toEqual(["codex", "claude"]);
+  });
+
+  it("settles a name clash as that agent does", () => {
+    const box = sandbox(
+      skillsAt(".agents/skills/twin", ".codex/skills/twin", ".gemini/skills/twin", ".claude/skills/twin"),
+    );
+    writeFiles(box.project, skillsAt(".claude/skills/twin"));
+    linkFolder(join(box.home, ".agents/skills/twin"), join(box.home, ".codex/skills/again"));
+    expect(namesIn(box, "codex")).toEqual(["twin", "twin"]);
+    expect(agentOf(box, "gemini").skills).toMatchObject([{ path: join(box.home, ".agents/skills/twin") }]);
+    expect(agentOf(box, "claude").skills).toMatchObject([{ scope: "user" }]);
+  });
+
+  it.each([
+    ["claude", ".claude", { "settings.json": { skillOverrides: { off: "off" } } }],
+    ["codex", ".codex", { "config.toml": '[[skills.config]]\nname = "off"\nenabled = false' }],
+    [
+      "codex",
+      ".codex",
+      { "config.toml": '[[skills.config]]\npath = "~/.codex/skills/off/SKILL.md"\nenabled = false' },
+    ],
+    ["codex", ".codex", { "skills/off/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false" }],
+    ["gemini", ".gemini", { "settings.json": '\ufeff// mine\r\n{"skills": {"disabled": ["off"]}}' }],
+    [
+      "opencode",
+      ".config/opencode",
+      { "opencode.jsonc": { permission: { skill: { "o*": "deny", on: "allow" } } } },
+    ],
+    ["omp", ".omp/agent", { "config.yml": "skills:\n  ignoredSkills: [off]" }],
+    ["copilot", ".copilot", { "settings.json": { disabledSkills: ["off"] } }],
+    ["hermes", ".hermes", { "config.yaml": "skills:\n  disabled: [off]" }],
+    ["openclaw", ".openclaw", { "openclaw.json": { skills: { entries: { off: { enabled: false } } } } }],
+  ])("leaves out what is switched off in %s (%#)", (id, folder, files) => {
+    const box = sandbox();
+    writeFiles(join(box.home, folder), { ...skillsAt("skills/on", "skills/off"), ...files });
+    expect(agentOf(box, id)).toMatchObject({ skills: [{ name: "on" }], hidden_skills: 1 });
+  });
+
+  it("includes enabled plugins only", () => {
+    const plugin = (name) => ({
+      [`.codex/plugins/cache/market/${name}/1.0.0/.codex-plugin/plugin.json`]: { name },
+      ...skillsAt(`.codex/plugins/cache/market/${name}/1.0.0/skills/draw`),
+    });
+    const box = sandbox({
+      ...plugin("used"),
+      ...plugin("idle"),
+      ".codex/config.toml": '[plugins."used@market"]\nenabled = true',
+    });
+    expect(agentOf(box, "codex").skills).toMatchObject([{ name: "used:draw", scope: "plugin" }]);
+  });
+
+  it("names what it cannot read, and counts the rest", () => {
+    const box = sandbox({
+      ".claude/settings.json": "{",
+      ".claude/skills/odd/SKILL.md": skillText("odd", `<|endoftext|> ${"x".repeat(60_000)}`),
+    });
+    mkdirSync(join(box.home, ".claude/skills/folder/SKILL.md"), { recursive: true });
+    const { stores, agents, diagnostics } = takeInventory(box.context);
+    expect(diagnostics.map(({ code }) => code)).toEqual(["CONFIG_DAMAGED", "NOT_A_FILE"]);
+    expect([agents.claude.characters, stores.claude.inaccessible.length]).toEqual(["odd: ".length + 1536, 1]);
+  });
+});
+
+describe("budgets", () => {
+  it("gives each cost, the total and the overflow", async () => {
+    const box = sandbox();
+    copyCase("listing-budget/root", join(box.home, ".claude/skills"));
+    const { agents } = await box.json(["inventory"], { env: { SLASH_COMMAND_TOOL_CHAR_BUDGET: "200" } });
+    expect(agents.claude).toMatchObject({ characters: 315, overflow: 115, budget: { limit: 200 } });
+    const costs = Object.fromEntries(agents.claude.skills.map(({ name, characters }) => [name, characters]));
+    expect(costs).toEqual({ "glaze-mixer": 148, "loom-setup": 136, "pen-care": 31 });
+    const { stdout } = await box.run(["inventory", "--budget-chars", "200"]);
+    expect(stdout).toMatch(
+      /Claude Code +█+ +3 skills .* 115 over 200 characters[\s\S]*loom-setup .*loses its description[\s\S]*proxy/,
+    );
+  });
+
+  it("drops the end of the alphabet for Codex", () => {
+    const box = sandbox({
+      ...skillsAt(".codex/skills/aaa", ".codex/skills/zzz"),
+      ".codex/config.toml": "[skills]\nmax_context_tokens = 10",
+    });
+    const fates = Object.fromEntries(agentOf(box, "codex").skills.map(({ name, fate }) => [name, fate]));
+    expect(fates).toEqual({ aaa: "listed", zzz: "dropped" });
+  });
+});
+
+describe("snapshots", () => {
+  it("keep the first contract's fields, and can be compared", async () => {
+    const box = sandbox({
+      ".roo/skills/b/SKILL.md": skillText("x", "Two"),
+      ".roo/skills/a/SKILL.md": skillText("y", "One"),
+      ...skillsAt(".roo/skills/set/deep"),
+    });
+    await box.run(["inventory", "--output", "before.json"]);
+    const { actual_agent_prompt_tokens, stores } = JSON.parse(
+      readFileSync(join(box.project, "before.json"), "utf8"),
+    );
+    const root = join(box.home, ".roo", "skills");
+    expect([actual_agent_prompt_tokens, stores]).toEqual([
+      null,
+      {
+        roo: {
+          root,
+          active_skills: 2,
+          normalized_list_characters: "a: One\nb: Two".length,
+          normalized_list_tokens_cl100k: 7,
+          inaccessible: [],
+        },
+      },
+    ]);
+    writeFiles(box.home, skillsAt(".roo/skills/c"));
+    expect((await box.run(["inventory", "--compare", "before.json"])).stdout).toMatch(/roo +2 → 3 skills/);
+  });
+
+  it("of version 0.2 are compared store by store, and other files are refused", () => {
+    const box = sandbox({
+      "old.json": {
+        stores: {
+          roo: { active_skills: 9, normalized_list_characters: 99, normalized_list_tokens_cl100k: null },
+        },
+      },
+      "other.json": { name: "x" },
+    });
+    const compare = (name) => compareInventories(join(box.home, name), takeInventory(box.context));
+    expect(compare("old.json")).toMatchObject({
+      basis: "stores",
+      changes: [{ before: { skills: 9 }, after: { skills: 0 } }],
+    });
+    expect(() => compare("other.json")).toThrow(/is not an inventory/);
+  });
+});
