@@ -7,7 +7,7 @@ import { Terminal } from "./terminal.js";
 async function main(args: string[]): Promise<void> {
   if (args[0] === "hook") {
     const { answerHook } = await import("../routing/hook.js");
-    return new Terminal(1, process.env).line(JSON.stringify(await answerHook(args.slice(1))));
+    return new Terminal(1, process.env).line(JSON.stringify(answerHook(args.slice(1))));
   }
   const cli = createCli();
   try {

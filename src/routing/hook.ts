@@ -6,6 +6,7 @@ import { createContext } from "../context.js";
 import { decodeText } from "../disk/read.js";
 import { messageOf } from "../errors.js";
 import { readPrompt } from "./prompt.js";
+import { isFirstTime } from "./repeats.js";
 import { hintFor, suggestSkills } from "./route.js";
 
 /** The clients that take `hookSpecificOutput`, and their names for the event. The others take `context`. */
@@ -16,9 +17,9 @@ export const HOOK_EVENTS: Readonly<Record<string, string>> = {
 };
 
 /** `args` are `AGENT MODE [NAME=VALUE…]`. Reads the client's event on stdin and gives the JSON to print. */
-export async function answerHook([agent = "", mode, ...variables]: string[]): Promise<object> {
+export function answerHook([agent = "", mode, ...variables]: string[]): object {
   try {
-    const hint = await findHint(JSON.parse(decodeText(readFileSync(0))), mode, variables);
+    const hint = findHint(JSON.parse(decodeText(readFileSync(0))), mode, variables);
     if (hint === undefined) return {};
     const hookEventName = HOOK_EVENTS[agent];
     return hookEventName
@@ -39,7 +40,7 @@ interface HookEvent {
   cursor_version?: unknown;
 }
 
-async function findHint(event: HookEvent, mode: string | undefined, variables: string[]) {
+function findHint(event: HookEvent, mode: string | undefined, variables: string[]) {
   const prompt = event.prompt ?? event.extra?.user_message;
   // Cursor runs Claude Code's hooks too, and does not take their answer.
   if (typeof prompt !== "string" || event.cursor_version) return undefined;
@@ -50,9 +51,6 @@ async function findHint(event: HookEvent, mode: string | undefined, variables: s
   const context = createContext({ env, cwd: typeof event.cwd === "string" ? event.cwd : undefined });
   const suggestions = new Catalog(context).peek((view) => suggestSkills(context, view, reading)) ?? [];
   if (suggestions.length === 0) return undefined;
-  if (event.session_id) {
-    const { isFirstTime } = await import("./repeats.js");
-    if (!isFirstTime(String(event.session_id), reading.task)) return undefined;
-  }
+  if (event.session_id && !isFirstTime(String(event.session_id), reading.task)) return undefined;
   return hintFor(reading.query, suggestions);
 }

@@ -1,6 +1,7 @@
 /** Reads a prompt for what it says about skills, and for the task in it. Every pattern runs in linear time. */
 
 import { clip, collapseSpace } from "../text.js";
+import { declinesSkills } from "./opt-out.js";
 
 export const MODES = ["explicit", "smart"] as const;
 export type Mode = (typeof MODES)[number];
@@ -26,6 +27,7 @@ const QUOTED = /^ {0,3}>.*|`[^`\n]+`|"[^"\n]+"|“[^“”\n]+”|„[^„“\n]
 /** An apostrophe inside a word neither opens nor closes one. */
 const SINGLE_QUOTED = /(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){1,400}'(?!\w)/g;
 const ONE_WORD_OF_CODE = /`([^`\s]{2,60})`/g;
+/** Said of a quotation in a short prompt. A long one has a task of its own. */
 const ABOUT_A_QUOTE = /\b(?:explain(?:ing)?|quote|example|summari[sz]e|translate|means?|rephrase)\b/i;
 const CLIENT_COMMAND = /^\s*(?:\/[\w:-]+(?:\s|$)|!)/;
 
@@ -51,30 +53,6 @@ const COURTESY =
   /^(?:(?:please|(?:can|could|would) you|i (?:want|need) you to|help me(?: to)?|do this)\b[ ,:]*)+/i;
 const EDGE = /^[ .,:;!?-]+|(?<![ .,:;!?-])[ .,:;!?-]+$/g;
 
-const SUBJECT = `(?:${SKILL}|capfind)`;
-const NEGATION = "(?<!why )(?:not|never|no|dont|without|w/o|sans|sin|ohne|keinen?)|\\w+n't";
-const REFUSAL = oneOf(
-  "avoid skip stop ignore disable forget omit bypass exclude refrain_from hold_off_on turn_off switch_off leave_out instead_of rather_than",
-);
-/** What may stand between a refusal and the word "skill". "No design skills" declines nothing. */
-const BETWEEN = oneOf(
-  "a an any all the my your our these those of for to up with on in at or and about me us you it i even ever just really please " +
-    "more other extra additional external special specialized installed local agent best relevant need needs needed want have bother " +
-    "bothering try go use using load loading search searching look looking find finding suggest suggesting recommend recommending " +
-    "apply applying invoke invoking call calling check checking pull pulling bring inject injecting rely relying consult consulting " +
-    "activate activating trigger touch run running reach tools plugins help",
-);
-const DECLINED = new RegExp(
-  [
-    `\\b(?:${NEGATION}|(?<!not |n't |dont |never |without )${REFUSAL}) (?:${BETWEEN},? ){0,8}${SUBJECT}\\b`,
-    `\\b${SUBJECT}(?: (?:search|lookup|discovery|suggestions?|hints?))?[:=?]? ?(?:(?:are|is|should|must|will|stay|be) ){0,2}` +
-      "(?:off|disabled|unnecessary|no thanks|(?:not|\\w+n't) (?:be )?(?:needed|necessary|required|wanted|allowed|used))\\b",
-    `\\b(?:leave|keep) (?:${BETWEEN} ){0,3}${SUBJECT} (?:out|alone|aside)\\b`,
-    `\\b(?:no-${SKILL}|${SKILL}-free)\\b|(?:不要|不用|别|无需)(?:使用|用|加载|搜索)?(?:任何)? ?(?:技能|${SKILL})`,
-  ].join("|"),
-  "i",
-);
-
 const NOT_CONTENT = new Set(
   "a an the to for me my this that it with of and in on do help job task project".split(" "),
 );
@@ -94,12 +72,15 @@ export function readPrompt(prompt: string, mode: Mode): Reading {
   const prose = ends(prompt.replace(FENCED, "\n")).replace(/[‘’ʼ]/g, "'");
   const text = withoutQuotes(prose);
   if (text === "") return { ignored: "empty or quoted example" };
-  if (DECLINED.test(text.replace(/[*_]/g, ""))) return { ignored: "skills explicitly declined" };
-  const isRequest = text.search(REQUEST) >= 0;
+  // Most prompts never mention skills, and compiling the patterns for those that do takes milliseconds.
+  const mentionsSkills = /skil|capfind|技能/i.test(text);
+  if (mentionsSkills && declinesSkills(text)) return { ignored: "skills explicitly declined" };
+  const isRequest = mentionsSkills && text.search(REQUEST) >= 0;
   if (!isRequest) {
     if (mode === "explicit" || CLIENT_COMMAND.test(prompt)) return { ignored: "no trigger" };
     const hadQuotes = text !== collapseSpace(prose) || prompt.search(FENCED) >= 0;
-    if (hadQuotes && ABOUT_A_QUOTE.test(text)) return { ignored: "quoted example" };
+    if (hadQuotes && text.length <= MAX_QUERY && ABOUT_A_QUOTE.test(text))
+      return { ignored: "quoted example" };
   }
   const query = taskIn(text, isRequest);
   // A library or file name in backticks is no example, and is often the word that matters most.

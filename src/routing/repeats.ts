@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { sha256 } from "../disk/hash.js";
 import { systemCode } from "../errors.js";
 import { fold } from "../text.js";
 
@@ -10,13 +9,20 @@ import { fold } from "../text.js";
  * exclusively, so two hooks that race give one hint, and no prompt is stored.
  */
 export function isFirstTime(session: string, task: string): boolean {
-  const folder = join(tmpdir(), "local-capability-finder", "auto-sessions", sha256(session).slice(0, 24));
+  const folder = join(tmpdir(), "local-capability-finder", "auto-sessions", digest(session));
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(join(folder, sha256(fold(task)).slice(0, 24)), "", { flag: "wx" });
+    writeFileSync(join(folder, digest(fold(task))), "", { flag: "wx" });
     return true;
   } catch (error) {
     // Where no mark can be left, a repeated hint is better than none.
     return systemCode(error) !== "EEXIST";
   }
+}
+
+/** 64-bit FNV-1a. A collision costs one hint, while loading `node:crypto` would cost every prompt 5 ms. */
+function digest(text: string): string {
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return hash.toString(16);
 }

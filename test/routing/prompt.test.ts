@@ -16,6 +16,8 @@ test.each([
   ],
   ["It's Ann's site, use the best skills for the users' signup", "It's Ann's site, the users' signup"],
   ["Use the best skill for `zod`", "zod"],
+  ["No, use the best skill to sign the PDF", "No, sign the PDF"],
+  ["Why not use a skill to sign the PDF?", "Why not sign the PDF"],
 ])("%j asks for skills", (prompt, query) => {
   expect(readPrompt(prompt, "explicit")).toMatchObject({ isRequest: true, query });
 });
