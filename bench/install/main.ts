@@ -19,7 +19,7 @@ interface Installer {
   script: string;
   install(source: string): string[];
   list: string[];
-  /** Where the skills land, below the home. */
+  /** Where the skills land, below the workspace. */
   store: string;
 }
 
@@ -28,11 +28,11 @@ const CAPFIND_INSTALLER: Installer = {
   script: CAPFIND,
   install: (source) => ["install", source, "--all", "--accept-findings"],
   list: ["list", "--kind", "skill", "--json"],
-  store: "ai-agent-library/skills",
+  store: "home/ai-agent-library/skills",
 };
 
 const sample = chooseSample(readSkills(corpusFolder(process.argv[2], USAGE)));
-const installers = [CAPFIND_INSTALLER, ...(process.argv[3] ? [peerIn(process.argv[3])] : [])];
+const installers = [CAPFIND_INSTALLER, ...(process.argv[3] ? peerIn(process.argv[3]) : [])];
 const results = [];
 for (const installer of installers)
   results.push(await inWorkspace((workspace) => measure(workspace, installer)));
@@ -50,14 +50,18 @@ printTable(
     listed,
   ]),
 );
-const [ours, peer] = results;
-if (ours && peer) {
-  const times = (theirs: number, own: number) => `${(theirs / own).toFixed(1)} times faster`;
-  console.log(`\nInstall: ${times(peer.install, ours.install)}.`);
-  console.log(
-    `With the first list, which builds the index: ${times(peer.install + peer.firstList, ours.install + ours.firstList)}.`,
+const [ours, ...peers] = results;
+if (ours && peers.length > 0) {
+  printTable(
+    "The peer's time, as a multiple of capfind's",
+    ["Peer", "Install", "Install and first list", "List"],
+    peers.map((peer) => [
+      peer.label,
+      (peer.install / ours.install).toFixed(1),
+      ((peer.install + peer.firstList) / (ours.install + ours.firstList)).toFixed(1),
+      (peer.list / ours.list).toFixed(1),
+    ]),
   );
-  console.log(`List: ${times(peer.list, ours.list)}.`);
 }
 
 /** Skills with distinct folder names and distinct texts, spread over the corpus by the hash of the name. */
@@ -71,17 +75,19 @@ function chooseSample(skills: CorpusSkill[]): CorpusSkill[] {
     .map(([folder, text]) => ({ source: "skills", path: `${folder}/SKILL.md`, text }));
 }
 
-function peerIn(folder: string): Installer {
+/** From a local folder it writes a lock only in a project, which is therefore the like comparison. */
+function peerIn(folder: string): Installer[] {
   const root = resolve(process.env.INIT_CWD ?? ".", folder);
   const { version, bin } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-  return {
-    label: `skills ${version}`,
+  const mode = (label: string, base: string, flags: string[]): Installer => ({
+    label: `skills ${version}, ${label}`,
     script: join(root, bin.skills),
     // For this agent it makes one copy and no links, which is the least work it can do.
-    install: (source) => ["add", source, "--global", "--skill", "*", "--agent", "codex", "--yes"],
-    list: ["list", "--global", "--json"],
-    store: ".agents/skills",
-  };
+    install: (source) => ["add", source, ...flags, "--skill", "*", "--agent", "codex", "--yes"],
+    list: ["list", ...flags, "--json"],
+    store: `${base}/.agents/skills`,
+  });
+  return [mode("project, with its lock", "project", []), mode("global, no lock", "home", ["--global"])];
 }
 
 function measure(workspace: Workspace, { label, script, install, list, store }: Installer) {
@@ -90,7 +96,7 @@ function measure(workspace: Workspace, { label, script, install, list, store }: 
   const installed = run(workspace, [script, ...install(source)]);
   const first = run(workspace, [script, ...list]);
   const later = Array.from({ length: LIST_RUNS }, () => run(workspace, [script, ...list]).seconds);
-  const texts = new Set(skillTextsIn(join(workspace.home, store)));
+  const texts = new Set(skillTextsIn(join(workspace.root, store)));
   const rows: { id?: string }[] = JSON.parse(first.output);
   return {
     label,
