@@ -20,6 +20,8 @@ const ENTRY = shape.object({
   computedHash: shape.optional(shape.string),
   skillFolderHash: shape.optional(shape.string),
 });
+type StoredEntry = shape.Infer<typeof ENTRY>;
+
 const FORMAT = { versionKey: "version", version: 3, shape: shape.object({ skills: shape.record(ENTRY) }) };
 
 export interface ForeignEntry {
@@ -51,38 +53,37 @@ export function readForeignLock(context: Context, path: string): ForeignEntry[] 
   }));
 }
 
-function sourceOf(context: Context, name: string, entry: shape.Infer<typeof ENTRY>): Source {
-  const { source, sourceType, sourceUrl, ref, skillPath } = entry;
-  switch (sourceType) {
-    case "local":
-      return { type: "local", location: resolvePath(source, context) };
-    case "node_modules":
-      return { type: "local", location: join(context.cwd, "node_modules", source) };
-    case "well-known": {
-      // The project's lock keeps only the host, and the user's the URL of one file.
-      const site = sourceUrl?.split("/.well-known/")[0] ?? source;
-      const url = URL.parse(site.includes("://") ? site : `https://${site}`);
-      if (url)
-        return {
-          type: "well-known",
-          location: sourceUrl?.includes("/.well-known/") ? url.href : url.origin,
-          path: name,
-        };
-      break;
-    }
-    case "github":
-    case "gitlab":
-    case "git": {
-      const isShorthand = sourceType !== "git" && !source.includes(":");
-      const parsed = parseSpelling(
-        context,
-        sourceUrl ?? (isShorthand ? `${sourceType}:${source}` : source),
-      ).source;
-      const path = skillPath && posix.dirname(skillPath.replaceAll("\\", "/"));
-      const location = parsed.location;
-      return { type: "git", location, ref: ref || parsed.ref, path: path === "." ? undefined : path };
-    }
-  }
+function sourceOf(context: Context, name: string, entry: StoredEntry): Source {
+  const { source, sourceType } = entry;
+  if (sourceType === "local") return { type: "local", location: resolvePath(source, context) };
+  if (sourceType === "node_modules")
+    return { type: "local", location: join(context.cwd, sourceType, source) };
+  if (["github", "gitlab", "git"].includes(sourceType)) return repositoryOf(context, entry);
+  const site = sourceType === "well-known" && siteOf(entry);
+  if (site) return { type: "well-known", location: site, path: name };
   const message = `${name} comes from a source of type "${sourceType}" that capfind cannot follow.`;
   throw new CapfindError("INVALID_SOURCE", message, "Install it with `capfind install SOURCE`.");
+}
+
+function repositoryOf(
+  context: Context,
+  { source, sourceType, sourceUrl, ref, skillPath }: StoredEntry,
+): Source {
+  const isShorthand = sourceType !== "git" && !source.includes(":");
+  const spelling = sourceUrl ?? (isShorthand ? `${sourceType}:${source}` : source);
+  const parsed = parseSpelling(context, spelling).source;
+  const path = posix.dirname(skillPath?.replaceAll("\\", "/") ?? "");
+  return {
+    type: "git",
+    location: parsed.location,
+    ref: ref || parsed.ref,
+    path: path === "." ? undefined : path,
+  };
+}
+
+/** The project's lock keeps only the host, and the user's the URL of one of the skill's files. */
+function siteOf({ source, sourceUrl }: StoredEntry): string | undefined {
+  const url = URL.parse(sourceUrl ?? `https://${source}`);
+  if (url?.protocol !== "https:" && url?.protocol !== "http:") return undefined;
+  return url.origin + url.pathname.slice(0, Math.max(0, url.pathname.indexOf("/.well-known/")));
 }

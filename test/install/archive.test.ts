@@ -9,7 +9,7 @@ import { install } from "../../src/install/install.js";
 import { readArchive } from "../../src/install/sources/archive.js";
 import { update } from "../../src/install/update.js";
 import { writeFiles } from "../support/sandbox.js";
-import { filesIn, folderOf, machine, outcomes, skill, tarOf, zipOf } from "./rig.js";
+import { filesIn, folderOf, machine, outcomes, repository, skill, tarOf, zipOf } from "./rig.js";
 
 const MAIN = { "SKILL.md": skill("pdf") };
 const saved = (bytes, name = "skill.bin") => join(folderOf({ [name]: bytes }), name);
@@ -89,6 +89,16 @@ describe.each([
       { numRuns: 300 },
     );
   });
+});
+
+test.each(["zip", "tar.gz", "tar"])("the %s that git makes of a repository is installed", async (format) => {
+  const box = machine();
+  const files = { ...MAIN, [`${"long/".repeat(25)}name.txt`]: "x" };
+  const origin = repository(files);
+  const path = join(box.home, `main.${format}`);
+  origin.git("archive", "--prefix=tools-main/", "--output", path, "HEAD");
+  await install(box.context, path);
+  expect(filesIn(join(box.skills, "pdf"))).toEqual(files);
 });
 
 test("a hard link is a copy inside the skill, and refused outside it", async () => {

@@ -10,7 +10,7 @@ import { join } from "node:path";
 import { isatty } from "node:tty";
 import type { Environment } from "../../context.js";
 import { ifPresent } from "../../disk/read.js";
-import { CapfindError, isMissing } from "../../errors.js";
+import { CapfindError, isMissing, systemCode } from "../../errors.js";
 import { clip, collapseSpace } from "../../text.js";
 import { inMib, MAX_REPOSITORY_SIZE, MAX_SOURCE_SIZE, tooLarge } from "../limits.js";
 import { describeSource, redact, type Source } from "./source.js";
@@ -44,7 +44,9 @@ export class Repository {
   ) {
     checkGitSource(source);
     const inherited = Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name));
-    this.env = { GIT_TERMINAL_PROMPT: isatty(0) ? "1" : "0", ...Object.fromEntries(inherited) };
+    const prompt = isatty(0) ? "1" : "0";
+    // In English, because one of git's complaints decides how to fetch.
+    this.env = { GIT_TERMINAL_PROMPT: prompt, ...Object.fromEntries(inherited), LANGUAGE: "en" };
     this.read(["init", "--bare", "--quiet", "--template="]);
   }
 
@@ -76,6 +78,8 @@ export class Repository {
       const options = { env: this.env, input, maxBuffer: MAX_SOURCE_SIZE, stdio: "pipe" } as const;
       return execFileSync("git", [`--git-dir=${this.folder}`, ...args], options);
     } catch (error) {
+      if (systemCode(error) === "ENOBUFS")
+        throw tooLarge(describeSource(this.source), inMib(MAX_SOURCE_SIZE));
       if (!isMissing(error)) throw this.failure(String(Reflect.get(Object(error), "stderr")));
       throw new CapfindError("GIT_MISSING", "git is not on the PATH.", "Install git, then try again.");
     }
