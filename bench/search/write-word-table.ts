@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { PACKAGE_ROOT } from "../../src/package-info.js";
 import { termsOf } from "../../src/search/analyze.js";
 import { compareText } from "../../src/text.js";
-import { corpusFolder } from "../support/corpus.js";
+import { corpusFolder, readSkills } from "../support/corpus.js";
 import { skillCatalog } from "./catalogs.js";
 
 /** A word is listed when this many skills from this many publishers use it. */
@@ -13,7 +13,7 @@ const MIN = { skills: 25, sources: 6 };
 const LINE_WIDTH = 110;
 
 const corpus = corpusFolder(process.argv[2], "tsx bench/search/write-word-table.ts CORPUS_DIR");
-const entries = skillCatalog(corpus);
+const entries = skillCatalog(readSkills(corpus));
 const usage = new Map<string, { skills: number; heads: number; sources: Set<string> }>();
 for (const { document, source } of entries) {
   const head = new Set(termsOf(`${document.name} ${document.description}`));

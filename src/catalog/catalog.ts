@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
 import { projectFolders } from "../agents/project.js";
 import type { Context } from "../context.js";
-import { CapfindError, messageOf } from "../errors.js";
+import { isSqliteError } from "../disk/sqlite-errors.js";
+import { asCapfindError, CapfindError, type Diagnostic, messageOf } from "../errors.js";
+import { enabledModel, semanticSettingsPath } from "../semantic/settings.js";
+import type { Embeddings } from "./embeddings.js";
 import { CONFIGS_PART, isStale, layoutOf, type PartState, SKILLS_PART, unindexedProject } from "./parts.js";
 import type { RefreshOptions, RefreshReport } from "./refresh.js";
 import { haveMoved, type Stamps, sentinelsFor } from "./stamps.js";
-import { indexFile, isSqliteError, Store } from "./store.js";
+import { indexFile, Store } from "./store.js";
 import { CatalogView } from "./view.js";
 
 /** How long a query waits for another process's refresh before it answers from the last commit. */
@@ -20,6 +23,7 @@ export type Progress = (done: number, total: number) => void;
 export class Catalog {
   private openStore?: Store;
   private projects: string[] = [];
+  private loadedModel?: { digest: string; embeddings: Promise<Embeddings> };
   private lastCheck?: { at: number; sentinels?: Stamps };
 
   constructor(
@@ -35,10 +39,29 @@ export class Catalog {
     });
   }
 
-  /** Reads the index as it stands, without building or catching up. Gives nothing if there is none yet. */
+  /** Reads the index as it stands, without building, catching up or waiting. Gives nothing if there is none yet. */
   peek<T>(use: (view: CatalogView) => T): T | undefined {
-    if (!existsSync(indexFile(this.context)) || !this.store.isBuilt) return undefined;
-    return this.store.read(() => use(new CatalogView(this.store, projectFolders(this.context))));
+    if (!existsSync(indexFile(this.context))) return undefined;
+    const { store, context } = this;
+    return store.withoutWaiting(() =>
+      store.isBuilt ? store.read(() => use(new CatalogView(store, projectFolders(context)))) : undefined,
+    );
+  }
+
+  /** Nothing unless search by meaning is on. The model is loaded once, and tried again after a failure. */
+  async embeddings(): Promise<Embeddings | undefined> {
+    const model = enabledModel(this.context);
+    if (!model) return undefined;
+    if (this.loadedModel?.digest !== model.digest) {
+      const embeddings = import("./embeddings.js").then(({ Embeddings }) => Embeddings.load(this, model));
+      this.loadedModel = { digest: model.digest, embeddings };
+    }
+    try {
+      return await this.loadedModel.embeddings;
+    } catch (error) {
+      this.loadedModel = undefined;
+      throw error;
+    }
   }
 
   /** Walks every root, to find changes too deep for a query to notice. Call it after changing skills. */
@@ -46,15 +69,17 @@ export class Catalog {
     return this.repairing(() => this.update(() => this.allParts()));
   }
 
-  /** A rescan that also writes the exported catalogs, and reports. */
+  /** A rescan that also writes the exported catalogs, embeds what is new, and reports. */
   async refresh(options: RefreshOptions = {}): Promise<RefreshReport> {
     const { refreshIndex } = await import("./refresh.js");
-    return this.repairing(async () =>
+    const report = await this.repairing(async () =>
       this.store.write(BUILD_WAIT_MS, () => {
         const parts = { stale: this.staleParts(), all: this.allParts() };
         return refreshIndex(this.store, this.context, parts, { ...this.options, ...options });
       }),
     );
+    const problems = await this.embedNew(options.onProgress ?? this.options.onProgress);
+    return { ...report, diagnostics: [...report.diagnostics, ...problems] };
   }
 
   close(): void {
@@ -70,6 +95,20 @@ export class Catalog {
   private forget(): void {
     this.openStore = undefined;
     this.lastCheck = undefined;
+    this.loadedModel = undefined;
+  }
+
+  /** A broken model never fails a refresh. */
+  private async embedNew(onProgress?: Progress): Promise<Diagnostic[]> {
+    try {
+      await (await this.embeddings())?.update(onProgress);
+      return [];
+    } catch (error) {
+      const failure = asCapfindError(error);
+      if (!failure) throw error;
+      const { code, message: detail, hint } = failure;
+      return [{ level: "warning", code, path: semanticSettingsPath(this.context), detail, hint }];
+    }
   }
 
   /** `parts` is asked under the lock, since whoever held it before may have done the work. */

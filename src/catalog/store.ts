@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Context } from "../context.js";
 import { type Database, openDatabase, type Statement } from "../disk/sqlite.js";
+import { isSqliteError } from "../disk/sqlite-errors.js";
 import { INDEX_FORMAT, TextIndex } from "../search/text-index.js";
 import type { PartState } from "./parts.js";
 
@@ -22,13 +23,7 @@ const TABLES = `
   CREATE TABLE ids (folded_id TEXT, row INTEGER, PRIMARY KEY (folded_id, row)) WITHOUT ROWID;
   CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL);`;
 
-const SQLITE = { BUSY: 5, READONLY: 8, IOERR: 10, CORRUPT: 11, FULL: 13, CANTOPEN: 14, NOTADB: 26 };
 const READ_WAIT_MS = 5000;
-
-export function isSqliteError(error: unknown, ...names: (keyof typeof SQLITE)[]): boolean {
-  const code = error instanceof Error && "errcode" in error ? Number(error.errcode) & 0xff : undefined;
-  return names.some((name) => SQLITE[name] === code);
-}
 
 /** Holds only what can be rebuilt. */
 export function indexFolder(context: Context): string {
@@ -88,6 +83,16 @@ export class Store {
   /** Everything that `work` reads comes from one commit. */
   read<T>(work: () => T): T {
     return this.transaction("BEGIN", work);
+  }
+
+  /** Fails at once where SQLite would wait for a lock. */
+  withoutWaiting<T>(work: () => T): T {
+    this.db.exec("PRAGMA busy_timeout = 0");
+    try {
+      return work();
+    } finally {
+      this.db.exec(`PRAGMA busy_timeout = ${READ_WAIT_MS}`);
+    }
   }
 
   /** All or nothing, so a failed refresh keeps the last good index. Waits `waitMs` for another writer. */

@@ -55,6 +55,21 @@ export class CatalogView {
     return new Set(rows.map((row) => row.doc));
   }
 
+  /** A key for each text, which stays the same when the index is rebuilt. */
+  textKeys(): Map<number, string> {
+    return new Map(
+      this.store
+        .sql("SELECT doc, key FROM documents")
+        .all()
+        .map(({ doc, key }) => [doc, key]),
+    );
+  }
+
+  /** The name and description of a text, whichever project it belongs to. */
+  headingOf(doc: number): Pick<Capability, "name" | "description"> {
+    return JSON.parse(this.store.sql("SELECT json FROM records WHERE doc = ?").get(doc).json);
+  }
+
   /** How many records there are of each kind, and apart from those, how many identical copies. */
   counts(): Record<Kind | "copies", number> {
     const counts = { skill: 0, tool: 0, plugin: 0, copies: 0 };

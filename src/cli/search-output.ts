@@ -1,9 +1,10 @@
 import { parseArgs } from "node:util";
 import type { Kind } from "../catalog/capability.js";
 import { audited } from "../finder/audit.js";
-import { type SearchOptions, search } from "../finder/search.js";
+import { type SearchOptions, type SearchResult, search } from "../finder/search.js";
 import type { Cli } from "./cli.js";
-import { styled } from "./terminal.js";
+import { printExplanation } from "./explain-output.js";
+import { type Span, styled } from "./terminal.js";
 
 export async function printSearch(
   cli: Cli,
@@ -12,18 +13,24 @@ export async function printSearch(
 ): Promise<void> {
   const { catalog, context, out, err } = cli;
   const results = await audited(context, "search_capabilities", options, () =>
-    search(catalog, words.join(" "), options),
+    search(catalog, words.join(" "), {
+      ...options,
+      onNotice: (notice) => err.line(styled("yellow", notice)),
+    }),
   );
   if (options.json) return out.json(results);
   if (results.length === 0)
     return err.line("Nothing fits. Try other words, or see what there is with `capfind list`.");
-  out.table(
-    results.map(({ id, name, type, reason }) => [
-      styled("cyan", id),
-      `${name} [${type}]`,
-      styled("dim", reason),
-    ]),
-  );
+  if (!options.explain) return out.table(results.map(rowOf));
+  for (const [at, result] of results.entries()) {
+    if (at > 0) out.line();
+    out.table([rowOf(result)]);
+    if (result.explanation) printExplanation(out, result.explanation);
+  }
+}
+
+function rowOf({ id, name, type, reason }: SearchResult): Span[] {
+  return [styled("cyan", id), `${name} [${type}]`, styled("dim", reason)];
 }
 
 const TEXT = { type: "string" } as const;

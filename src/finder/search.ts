@@ -3,29 +3,24 @@ import { CLIENTS, clientById, storeOf } from "../agents/clients.js";
 import { type Capability, checkKind, type Kind } from "../catalog/capability.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { isOutdated } from "../catalog/lookup.js";
-import type { CatalogView } from "../catalog/view.js";
 import type { Context } from "../context.js";
-import { CapfindError } from "../errors.js";
-import { type Evidence, matchedFields } from "../search/text-index.js";
-import { clip, fold } from "../text.js";
-import { isBlocked, trustGate } from "./skill-trust.js";
+import { asCapfindError, CapfindError } from "../errors.js";
+import { matchedFields } from "../search/text-index.js";
+import { clip } from "../text.js";
+import { type Explanation, explanationOf } from "./explanation.js";
+import { DEFAULT_LIMIT, findHits, type Hit, type HitOptions } from "./hits.js";
 
-export const DEFAULT_LIMIT = 3;
+export { DEFAULT_LIMIT, findHits, type Hit } from "./hits.js";
+
 export const MAX_LIMIT = 20;
 export const MAX_HINT_LENGTH = 200;
 const REASON_LENGTH = 90;
 
-/** `agent` and `projectHint` reorder this many more results than were asked for, and raise a score by at most this share. */
-const PREFERENCE = { extraResults: 7, boost: 0.15 };
-
-export interface SearchOptions {
-  kind?: Kind;
-  /** From 1 to 20. Default: 3. */
-  limit?: number;
-  /** Prefer what this agent already has. It reorders and never filters. */
-  agent?: string;
-  /** A few words about the project, such as its language. They reorder and never filter. */
-  projectHint?: string;
+export interface SearchOptions extends HitOptions {
+  /** Give each result an `explanation`. */
+  explain?: boolean;
+  /** Called when search by meaning is on, but this search had to go by words alone. */
+  onNotice?(notice: string): void;
 }
 
 export interface SearchResult {
@@ -37,15 +32,7 @@ export interface SearchResult {
   availability: string[];
   /** The fields that share words with the query, or `exact` for an ID. */
   matched: string[];
-}
-
-export interface Hit {
-  record: Capability;
-  doc?: number;
-  score: number;
-  confidence: number;
-  evidence?: Evidence;
-  isExactId?: boolean;
+  explanation?: Explanation;
 }
 
 /** The best capabilities for a task, at most one of each name. Empty when nothing fits. */
@@ -54,63 +41,46 @@ export async function search(
   query: string,
   options: SearchOptions = {},
 ): Promise<SearchResult[]> {
+  const hits = await searchHits(catalog, query, options);
+  return hits.map((hit) => {
+    const { record, evidence } = hit;
+    return {
+      id: record.id,
+      type: record.type,
+      name: record.name,
+      reason: clip(record.description || record.category, REASON_LENGTH),
+      availability: summarise(catalog.context, record),
+      matched: evidence ? matchedFields(query, record, evidence) : ["exact"],
+      ...(options.explain && { explanation: explanationOf(hit) }),
+    };
+  });
+}
+
+/** The same search, giving whole records. */
+export async function searchHits(catalog: Catalog, query: string, options: SearchOptions): Promise<Hit[]> {
   checkRequest(query, options);
-  const find = () => catalog.read((view) => findHits(catalog.context, view, query, options));
-  let hits = await find();
-  if (hits.some(({ record }) => isOutdated(record))) {
-    await catalog.rescan();
-    hits = await find();
-  }
-  return hits.map(({ record, isExactId, evidence }) => ({
-    id: record.id,
-    type: record.type,
-    name: record.name,
-    reason: clip(record.description || record.category, REASON_LENGTH),
-    availability: summarise(catalog.context, record),
-    matched: isExactId ? ["exact"] : matchedFields(query, record, evidence),
-  }));
+  const hits = await currentHits(catalog, query, options);
+  if (!hits.some(({ record }) => isOutdated(record))) return hits;
+  await catalog.rescan();
+  return currentHits(catalog, query, { ...options, onNotice: undefined });
 }
 
-/** A search of the index as it stands. It reads no skill and writes nothing. */
-export function findHits(context: Context, view: CatalogView, query: string, options: SearchOptions): Hit[] {
-  const { kind, limit = DEFAULT_LIMIT, agent, projectHint } = options;
-  const gate = trustGate(context, view);
-  const isWanted = (record: Capability) => (!kind || record.type === kind) && !isBlocked(gate, record);
-  const wanted = agent || projectHint ? limit + PREFERENCE.extraResults : limit;
-  const hits = new Map<string, Hit>();
-
-  const id = query.trim();
-  const exact = id.includes(":") ? [view.find(id) ?? [], view.withId(id)].flat().find(isWanted) : undefined;
-  if (exact)
-    hits.set(fold(exact.name), {
-      record: exact,
-      score: Number.POSITIVE_INFINITY,
-      confidence: 1,
-      isExactId: true,
-    });
-  // Skills are nearly the whole index, so only a search for another kind gains by narrowing first.
-  const ofKind = kind && kind !== "skill" ? view.documentsOf(kind) : undefined;
-  for (const match of view.text.rank(query, { accept: ofKind && ((doc) => ofKind.has(doc)) })) {
-    const record = view.withDocument(match.doc).find(isWanted);
-    if (record && !hits.has(fold(record.name))) hits.set(fold(record.name), { ...match, record });
-    if (hits.size >= wanted) break;
+async function currentHits(catalog: Catalog, query: string, options: SearchOptions): Promise<Hit[]> {
+  const { context } = catalog;
+  let failure: CapfindError | undefined;
+  try {
+    const embeddings = await catalog.embeddings();
+    if (embeddings)
+      return await embeddings.read(query, (view, meaning) =>
+        findHits(context, view, query, options, meaning),
+      );
+  } catch (error) {
+    failure = asCapfindError(error);
+    if (!failure) throw error;
   }
-  return preferred([...hits.values()], view, options).slice(0, limit);
-}
-
-function preferred(hits: Hit[], view: CatalogView, { agent, projectHint }: SearchOptions): Hit[] {
-  if (!agent && !projectHint) return hits;
-  const docs = new Set(hits.map(({ doc }) => doc));
-  const hinted = projectHint ? [...view.text.rank(projectHint, { accept: (doc) => docs.has(doc) })] : [];
-  const stores = agent ? [agent, ...(clientById(agent).alsoReads ?? [])] : [];
-  const weight = ({ record, doc, score }: Hit) => {
-    const fitsAgent =
-      record.availability.some((store) => stores.includes(store)) ||
-      (record.type === "skill" && record.compatibleAgents.some((name) => name === agent));
-    const fitsProject = hinted.some((match) => match.doc === doc);
-    return score * (1 + PREFERENCE.boost * (Number(fitsAgent) / 3 + Number(fitsProject)));
-  };
-  return hits.sort((a, b) => weight(b) - weight(a));
+  const hits = await catalog.read((view) => findHits(context, view, query, options));
+  if (failure) options.onNotice?.(`Searched by words alone. ${failure.message} ${failure.hint}`);
+  return hits;
 }
 
 /** A skill that nearly every agent has would otherwise cost more in store names than in description. */

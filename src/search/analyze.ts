@@ -59,7 +59,8 @@ export function isHiragana(word: string): boolean {
 
 /** The terms that find a whole name: as it is written, and however it is cased or punctuated. */
 export function nameTerms(name: string): { written: string; loose: string } {
-  const written = name.trim().normalize("NFKC").toLowerCase();
+  // As JSON, because SQLite would cut a name at a NUL and merge unpaired surrogates.
+  const written = JSON.stringify(name.trim().normalize("NFKC").toLowerCase());
   return { written: `=${written}`, loose: `~${simplify(splitWords(name).join("")) || written}` };
 }
 

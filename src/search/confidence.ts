@@ -19,10 +19,10 @@ export interface Signals {
 }
 
 /** A logistic regression, fitted by bench/search/fit.ts. */
-const MODEL = { bias: -3.0, score: 5.06, subject: 1.28, words: -1.41, phrases: 1.08, documents: -0.34 };
+const MODEL = { bias: -2.47, score: 5.19, subject: 1.32, words: -1.75, phrases: 1.21, documents: -0.42 };
 
 /** The confidence that the best result needs in a library of this size or more. */
-const FLOOR = { confidence: 0.13, documents: 5000 };
+const FLOOR = { confidence: 0.15, documents: 5000 };
 
 /** A word this topical is worth a result even where only a body has it. */
 const MIN_TOPICALITY = 2 ** -4;

@@ -33,6 +33,8 @@ export interface Evidence {
   phrases: { phrase: string; points: number }[];
   /** How much of the document's name the query holds, from 0 to 1. */
   nameShare: number;
+  /** How close its meaning is, if the search used a model. */
+  similarity?: number;
 }
 
 export interface WordEvidence {

@@ -13,10 +13,11 @@ export const TRUST = {
   translated: 1,
   corrected: 0.8,
   initials: 0.7,
-  joined: 0.5,
   expanded: 0.4,
   /** Pairs of characters overlap, and many straddle two words. */
   characters: 0.35,
+  /** Little, since a document with the compound often has its parts too. */
+  joined: 0.15,
   /** Hiragana is mostly grammar. */
   particles: 0.05,
 };

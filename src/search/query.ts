@@ -3,7 +3,7 @@ import type { IndexReader, IndexState } from "./index-reader.js";
 import { hashPair, hashTerm } from "./pair-filter.js";
 import { NO_POSTINGS, type Postings } from "./postings.js";
 import { createTerm, impliedTerms, neighbours, type QueryTerm, TRUST, typedTerms } from "./query-terms.js";
-import { isCommon, rarityIn } from "./rarity.js";
+import { isCommon, rarityIn, usageOf } from "./rarity.js";
 import { mayBeTypo, nearestSpellings } from "./spelling.js";
 
 /** Of a longer query, the start and the end are read: a pasted log lies between what its sender asks. */
@@ -11,10 +11,13 @@ const MAX_CHARACTERS = 6000;
 const MAX_CORRECTIONS = 8;
 
 /** People name their subject first: the first word counts this much extra, the tenth half as much. */
-const LEAD = { bonus: 0.5, words: 10 };
+const LEAD = { bonus: 0.7, words: 10 };
 
 /** Below 1, so that one rare word does not outweigh several apt ones. */
 const RARITY_POWER = 0.8;
+
+/** A slight preference for words that name subjects, among those equally rare. */
+const TOPICALITY = { typical: 2 ** -3, power: 0.12 };
 
 export interface Query {
   terms: QueryTerm[];
@@ -69,7 +72,8 @@ function correct(term: QueryTerm, reader: IndexReader, state: IndexState): void 
 
 function weigh({ origin, position, term, postings }: QueryTerm, { documents }: IndexState): number {
   const lead = 1 + (LEAD.bonus * LEAD.words) / (LEAD.words + position);
-  return TRUST[origin] * lead * rarityIn(documents, term, postings.length) ** RARITY_POWER;
+  const subject = (usageOf(term).topicality / TOPICALITY.typical) ** TOPICALITY.power;
+  return TRUST[origin] * lead * subject * rarityIn(documents, term, postings.length) ** RARITY_POWER;
 }
 
 function phrasesOf(sequence: QueryTerm[]): Query["phrases"] {

@@ -9,7 +9,7 @@ import { usageOf } from "./rarity.js";
 import type { Profile } from "./segment-builder.js";
 
 /** A phrase earns this share of the weight of its lighter word. */
-const PHRASE_BONUS = 0.3;
+const PHRASE_BONUS = 0.35;
 /** What a score is raised by when the query holds the whole name. */
 const NAME_BONUS = 0.25;
 
@@ -62,13 +62,30 @@ export class Ranking {
   match(candidate: Candidate): Match {
     const { doc, score, exact, phrases, nameShare, nameTerms } = candidate;
     const words = this.#query.terms.flatMap((term) => wordEvidence(term, doc, nameTerms));
-    const confidence = exact ? 1 : confidenceOf(this.signals(candidate));
-    return { doc, score, confidence, evidence: { exact, words, phrases, nameShare } };
+    return {
+      doc,
+      score,
+      confidence: this.confidence(candidate),
+      evidence: { exact, words, phrases, nameShare },
+    };
   }
 
   /** Whether the query has an answer, given its best match. */
   isAnsweredBy({ doc, confidence }: Match): boolean {
-    return confidence >= confidenceFloor(this.#documents) || holdsKeywords(this.#query, doc);
+    return confidence >= confidenceFloor(this.#documents) || this.holdsKeywords(doc);
+  }
+
+  holdsKeywords(doc: number): boolean {
+    return holdsKeywords(this.#query, doc);
+  }
+
+  /** Whether any word of the query is in the document's name or summary. */
+  isAbout(doc: number): boolean {
+    return this.#query.terms.some(({ postings }) => isInHead(findPosting(postings, doc) ?? 0));
+  }
+
+  confidence(candidate: Candidate): number {
+    return candidate.exact ? 1 : confidenceOf(this.signals(candidate));
   }
 
   signals(candidate: Candidate): Signals {

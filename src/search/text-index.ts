@@ -8,7 +8,7 @@ export type { Evidence, IndexChange, Match, RankOptions, SearchDocument } from "
 export { type MatchedField, matchedFields } from "./matched-fields.js";
 
 /** Raise this when the tables or the analysis change: stored indexes are then rebuilt. */
-export const INDEX_FORMAT = 2;
+export const INDEX_FORMAT = 3;
 
 /** How many documents are rescored and reordered together. */
 const BATCH = 20;
@@ -46,6 +46,12 @@ export class TextIndex {
       best ??= match;
       yield match;
     }
+  }
+
+  /** Differs after every change. */
+  version(): string {
+    const { documents, lastDoc } = this.#reader.state();
+    return `${documents}:${lastDoc}`;
   }
 
   /** Every document's score, for a caller that decides by itself what fits. */

@@ -10,6 +10,7 @@ export function define(command: Command, cli: Cli): void {
     .option("--limit <count>", "how many results, from 1 to 20 (default: 3)", wholeNumber)
     .option("--agent <agent>", "prefer what this agent already has")
     .option("--project-hint <words>", "prefer what fits this kind of project")
+    .option("--explain", "show why each result ranks where it does")
     .option("--json", "print the results as JSON")
     .addHelpText(
       "after",

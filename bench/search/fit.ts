@@ -1,0 +1,166 @@
+// Fits the constants of src/search/confidence.ts and, given a library in which search by meaning is on, those
+// of src/semantic/fusion.ts. It prints them, with figures from five-fold cross-validation.
+
+import { groupBy, unique } from "../../src/collections.js";
+import { createContext } from "../../src/context.js";
+import { sha256 } from "../../src/disk/hash.js";
+import { confidenceFloor, logistic } from "../../src/search/confidence.js";
+import { hashTerm } from "../../src/search/pair-filter.js";
+import type { Candidate, Ranking } from "../../src/search/ranking.js";
+import { Embedder } from "../../src/semantic/embedder.js";
+import { type FusionWeights, fuse, fusedSignals, gather, MIN_CONFIDENCE } from "../../src/semantic/fusion.js";
+import { baselineOf, meaningOf, textToEmbed } from "../../src/semantic/meaning.js";
+import { enabledModel } from "../../src/semantic/settings.js";
+import { VectorIndex } from "../../src/semantic/vector-index.js";
+import { VectorStore } from "../../src/semantic/vector-store.js";
+import { corpusFolder } from "../support/corpus.js";
+import { percent, printTable } from "../support/report.js";
+import { fitLogistic, type Model } from "./logistic-regression.js";
+import { type Library, libraries, type Trial } from "./trials.js";
+
+const FOLDS = 5;
+const GRID: FusionWeights[] = [0.01, 0.03, 0.05].flatMap((doubtful) =>
+  [0.06, 0.08, 0.1, 0.13, 0.16].map((confident) => ({ doubtful, confident })),
+);
+
+/** How one trial came out under one choice of weights. */
+interface Result {
+  trial: Trial;
+  isHit: boolean;
+  /** Of the best result, if there is one. */
+  signals?: Record<string, number>;
+  floor: number;
+}
+
+const corpus = corpusFolder(process.argv[2], "tsx bench/search/fit.ts CORPUS_DIR [LIBRARY_DIR]");
+const all = [...libraries(corpus)];
+report("Words", [all.flatMap(byWords)], [{}]);
+if (process.argv[3]) report("Words and meaning", await byMeaning(process.argv[3]), GRID);
+
+function byWords(library: Library): Result[] {
+  return library.trials.map((trial) => {
+    const ranking = library.index.score(trial.query);
+    const ranked = ranking.rescore(ranking.best(20, undefined)).sort((a, b) => b.score - a.score);
+    const signals = ranked[0] && { ...ranking.signals(ranked[0]) };
+    return resultOf(library, trial, ranking, ranked, signals, confidenceFloor(library.entries.length));
+  });
+}
+
+/** The results of every trial, for each point of the grid. */
+async function byMeaning(folder: string): Promise<Result[][]> {
+  const { vectorsOf, baseline } = await cachedModel(folder);
+  const results: Result[][] = GRID.map(() => []);
+  for (const library of all) {
+    const documents = await vectorsOf(
+      "document",
+      library.entries.map(({ document }) => textToEmbed(document)),
+    );
+    const queries = await vectorsOf(
+      "query",
+      library.trials.map(({ query }) => query),
+    );
+    const index = new VectorIndex(new Map(documents.entries()));
+    for (const [at, trial] of library.trials.entries()) {
+      const bytes = Float32Array.from(queries[at] ?? []);
+      const length = Math.hypot(...bytes);
+      const ranking = library.index.score(trial.query);
+      const meaning = meaningOf(
+        bytes.map((value) => value / length),
+        index,
+        baseline,
+      );
+      const { pool, wordConfidence } = gather(ranking, meaning, undefined);
+      for (const [point, weights] of GRID.entries()) {
+        const fused = fuse(pool, wordConfidence, weights);
+        const signals = fused[0] && fusedSignals(ranking, fused[0], wordConfidence);
+        const ranked = fused.map(({ candidate }) => candidate);
+        results[point]?.push(resultOf(library, trial, ranking, ranked, signals, MIN_CONFIDENCE));
+      }
+    }
+  }
+  return results;
+}
+
+/** Keeps vectors among the library's own, until its next refresh, so that a second fit is quick. */
+async function cachedModel(library: string) {
+  const context = createContext({ library });
+  const model = enabledModel(context);
+  if (!model) throw new Error(`Search by meaning is not on in ${library}.`);
+  const embedder = await Embedder.load(context, model);
+  const store = new VectorStore(context, model);
+  let stored = store.all();
+  async function vectorsOf(role: "query" | "document", texts: string[]): Promise<Int8Array[]> {
+    const keyOf = (text: string) => sha256(role + text);
+    const fresh = new Map<string, Float32Array>();
+    for (const text of texts)
+      if (!stored.has(keyOf(text))) fresh.set(keyOf(text), await embedder[role](text));
+    if (fresh.size > 0) {
+      store.add(fresh);
+      stored = store.all();
+    }
+    return texts.flatMap((text) => stored.get(keyOf(text)) ?? []);
+  }
+  return { vectorsOf, baseline: await baselineOf(embedder) };
+}
+
+function resultOf(
+  { entries }: Library,
+  trial: Trial,
+  ranking: Ranking,
+  ranked: Candidate[],
+  signals: Result["signals"],
+  floor: number,
+): Result {
+  const shown = unique(ranked.map(({ doc }) => entries[doc]?.label ?? "")).slice(0, 3);
+  const isAlwaysShown = ranked[0] && (ranked[0].exact || ranking.holdsKeywords(ranked[0].doc));
+  return {
+    trial,
+    isHit: shown.some((label) => trial.relevant.includes(label)),
+    signals,
+    floor: isAlwaysShown ? 0 : floor,
+  };
+}
+
+function report(title: string, grid: Result[][], points: object[]): void {
+  // By text, so that a query asked of several libraries is never on both sides.
+  const foldOf = ({ trial }: Result) => (hashTerm(trial.query) >>> 8) % FOLDS;
+  const heldOut = Array.from({ length: FOLDS }, (_, fold) => {
+    const { point, model } = fitted(
+      grid.map((results) => results.filter((result) => foldOf(result) !== fold)),
+    );
+    const tested = grid[point]?.filter((result) => foldOf(result) === fold) ?? [];
+    return tested.map((result) => ({ group: result.trial.group, isRight: isRight(result, model) }));
+  }).flat();
+  const rows = Array.from(
+    groupBy(heldOut, ({ group }) => group),
+    ([group, cases]) => [
+      group,
+      cases.length,
+      percent(cases.filter(({ isRight }) => isRight).length / cases.length),
+    ],
+  );
+  printTable(`${title}, cross-validated`, ["Set", "n", "Hit@3, or left empty"], rows.sort());
+  const { point, model } = fitted(grid);
+  const rounded = Object.entries({ ...points[point], ...model }).map(
+    ([name, value]) => `${name}: ${Number(value).toFixed(2)}`,
+  );
+  console.log(`\nFitted on everything: ${rounded.join(", ")}`);
+}
+
+function fitted(grid: Result[][]): { point: number; model: Model } {
+  const merits = grid.map((results) =>
+    results.reduce((sum, { trial, isHit }) => sum + trial.weight * Number(isHit), 0),
+  );
+  const point = merits.indexOf(Math.max(...merits));
+  const examples = (grid[point] ?? []).flatMap(({ trial, isHit, signals }) =>
+    signals && (isHit || trial.relevant.length === 0)
+      ? [{ signals, isRight: isHit, weight: trial.weight }]
+      : [],
+  );
+  return { point, model: fitLogistic(examples) };
+}
+
+function isRight({ trial, isHit, signals, floor }: Result, model: Model): boolean {
+  const isShown = signals !== undefined && logistic(model, signals) >= floor;
+  return trial.relevant.length === 0 ? !isShown : isShown && isHit;
+}

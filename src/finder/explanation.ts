@@ -1,0 +1,33 @@
+import type { Evidence } from "../search/text-index.js";
+import type { Hit } from "./hits.js";
+
+/** Why a result ranks where it does. docs/ranking.md says how the parts add up. */
+export interface Explanation extends Pick<Evidence, "words" | "phrases"> {
+  score: number;
+  confidence: number;
+  /** An exact ID or name comes first whatever its score. */
+  exact: "id" | "name" | null;
+  name_share: number;
+  /** Null when the search went by words alone. */
+  similarity: number | null;
+  preferred_for: string[];
+}
+
+export function explanationOf({ score, confidence, evidence, preferredFor = [] }: Hit): Explanation {
+  const byPoints = <T extends { points: number }>(items: T[] = []) =>
+    items.map((item) => ({ ...item, points: round(item.points) })).sort((a, b) => b.points - a.points);
+  return {
+    score: round(score),
+    confidence: round(confidence),
+    exact: evidence ? (evidence.exact ? "name" : null) : "id",
+    words: byPoints(evidence?.words),
+    phrases: byPoints(evidence?.phrases),
+    name_share: round(evidence?.nameShare ?? 0),
+    similarity: evidence?.similarity === undefined ? null : round(evidence.similarity),
+    preferred_for: preferredFor,
+  };
+}
+
+function round(value: number): number {
+  return Math.round(value * 1000) / 1000;
+}
