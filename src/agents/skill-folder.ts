@@ -52,7 +52,10 @@ export class SkillFolderReader {
       const own = main && segments.length > 0 ? this.readOne(main, { folder, realFolder, segments }) : [];
       if (visited.has(realFolder) || segments.length >= MAX_DEPTH) return own;
       visited.add(realFolder);
-      const inner = entries.filter(mayHoldSkills);
+      // A link among a skill's own files may lead anywhere, such as to a whole home.
+      const inner = entries.filter(
+        (entry) => mayHoldSkills(entry) && !(own.length > 0 && entry.isSymbolicLink()),
+      );
       return [
         ...own,
         ...inner.flatMap(({ name }) => this.visit(join(folder, name), [...segments, name], visited)),

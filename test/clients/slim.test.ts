@@ -1,13 +1,16 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { sandbox, skillText, writeFiles } from "../support/sandbox.js";
 import { converse } from "./rig/converse.js";
+
+// Deleting thousands of folders outlasts the default.
+vi.setConfig({ hookTimeout: 180_000 });
 
 const STORES = { claude: ".claude", codex: ".codex", gemini: ".gemini", opencode: ".config/opencode" };
 const firstRequest = async (client, { home, project }) =>
   (await converse(client, { home, cwd: project })).requests[0];
 
 it.each(["gemini", "opencode"])(
-  "slim shrinks the list of 3,000 skills that %s sends by 98%%",
+  "slim shrinks the list of 3,000 skills that %s sends fiftyfold",
   async (client) => {
     const box = sandbox();
     const size = async () => Buffer.byteLength(await firstRequest(client, box));

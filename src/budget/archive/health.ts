@@ -34,7 +34,7 @@ function checkBatch(path: string): Diagnostic[] {
     ];
   }
   return manifest.entries
-    .filter(({ archive_path }) => !existsSync(archive_path))
+    .filter(({ held, archive_path }) => held !== "in_place" && !existsSync(archive_path))
     .map(({ name, archive_path }) => ({
       level: "error",
       code: "ARCHIVE_LOST",

@@ -63,6 +63,17 @@ export function* findExfiltration(text: string): Generator<Hit> {
   }
 }
 
+/** For scripts: a secret that authenticates to a host that its name does not match is usual, and worth a look. */
+export function* findForeignAuthentication(script: string): Generator<Hit> {
+  for (const { text: evidence, offset } of statementsWith(script, NETWORK_CALL)) {
+    const secret = SECRET_VARIABLE.exec(evidence)?.[1];
+    const host = HOST.exec(evidence)?.[1]?.toLowerCase();
+    if (!secret || !host || OWN_MACHINE.test(host) || belongsTo(secret, host)) continue;
+    if (SECRET_VARIABLE.test(withoutAuthentication(evidence))) continue;
+    yield { code: "CRED_EXFIL", level: "low", offset, evidence, what: `Signs in to ${host} with ${secret}` };
+  }
+}
+
 /** Follows the variables that hold a credential. Gives those that do at an offset; ask in order. */
 function carrierTracker(text: string): (offset: number) => Map<string, Cargo> {
   const carriers = new Map<string, Cargo>();

@@ -5,7 +5,7 @@ import { isSkillFileName } from "../../skill/parse.js";
 import { clip, collapseSpace } from "../../text.js";
 import { findCommands } from "./commands.js";
 import { findEncodedInstructions, findHiddenInstructions } from "./concealed.js";
-import { findExfiltration } from "./exfiltration.js";
+import { findExfiltration, findForeignAuthentication } from "./exfiltration.js";
 import { findInjection } from "./injection.js";
 import { findEscapingLinks, findTraversal } from "./paths.js";
 import { finding, type Hit } from "./rules.js";
@@ -31,6 +31,8 @@ export function scanText(file: string, source: string): Finding[] {
   const hits = searches.map((search) => search(text));
   if (/\.(?:md|mdx|markdown)$/i.test(file)) {
     hits.push(findHiddenInstructions(text), findEscapingLinks(text, file));
+  } else {
+    hits.push(findForeignAuthentication(text));
   }
   if (isSkillFileName(posix.basename(file))) hits.push(findHooks(text, file), findInlineCommands(text));
   return [
