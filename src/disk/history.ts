@@ -1,10 +1,12 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Ledger, RECEIPT_FORMAT, type Receipt } from "./journal.js";
+import { asCapfindError } from "../errors.js";
+import { isRecord, type Ledger, RECEIPT_FORMAT, type Receipt } from "./journal.js";
 import { ifPresent } from "./read.js";
 import { readState } from "./state-file.js";
 import { deleteTree } from "./tree.js";
 
+/** How many of the latest changes are always kept. */
 export const HISTORY_LENGTH = 200;
 
 /** Receipts, newest first, each read only when it is reached. */
@@ -32,12 +34,25 @@ export function backupPath(ledger: Ledger, id: number, index: number): string {
   return join(dirname(receiptPath(ledger, id)), `before-${index}`);
 }
 
-/** Forgets the oldest changes, with their backups. */
+/** Forgets the change that the newest has pushed out, unless its backups may be the only copy of someone's work. */
 export function pruneHistory(ledger: Ledger): void {
-  for (const id of recordedIds(ledger).slice(HISTORY_LENGTH)) {
-    // The receipt goes first, so that a change with half of its backups is never offered for undo.
-    deleteTree(receiptPath(ledger, id));
-    deleteTree(dirname(receiptPath(ledger, id)));
+  const id = recordedIds(ledger)[HISTORY_LENGTH];
+  if (id === undefined || mayHoldWork(ledger, id)) return;
+  // The receipt goes first, so that a change with half of its backups is never offered for undo.
+  deleteTree(receiptPath(ledger, id));
+  deleteTree(dirname(receiptPath(ledger, id)));
+}
+
+function mayHoldWork(ledger: Ledger, id: number): boolean {
+  try {
+    const changes = readReceipt(ledger, id)?.changes;
+    return (
+      changes?.some(({ path, before }) => /^(file|folder):/.test(before) && !isRecord(ledger, path)) ?? true
+    );
+  } catch (error) {
+    // `doctor` reports a damaged receipt. It must not stop every later change.
+    if (asCapfindError(error) === undefined) throw error;
+    return true;
   }
 }
 

@@ -6,6 +6,7 @@ import type { Fingerprint } from "./fingerprint.js";
 import { isInside } from "./paths.js";
 import { realDestination, realEntry } from "./real-path.js";
 import * as shape from "./shape.js";
+import type { EntryEdit } from "./shared-file.js";
 import { readState, type StateFormat } from "./state-file.js";
 import { deleteTree, flush } from "./tree.js";
 
@@ -16,6 +17,8 @@ export interface Ledger {
   now(): number;
   /** If set, nothing outside this folder is changed, even by a journal that arrived with a cloned project. */
   within?: string;
+  /** The real folder whose JSON files are capfind's own records rather than the user's work. */
+  records?: string;
 }
 
 /** What one step does to one real path. */
@@ -25,6 +28,8 @@ export interface Change {
   after: Fingerprint;
   /** Set for a move: where the content came from. */
   from?: string;
+  /** Set for a file that many changes share. */
+  entries?: EntryEdit[];
 }
 
 /** The journal of a transaction while it runs, and its receipt afterwards. */
@@ -74,6 +79,9 @@ export const RECEIPT_FORMAT: StateFormat<Receipt> = {
         before: FINGERPRINT,
         after: FINGERPRINT,
         from: shape.optional(shape.string),
+        entries: shape.optional(
+          shape.array(shape.object({ field: shape.string, name: shape.optional(shape.string) })),
+        ),
       }),
     ),
     created_folders: shape.array(shape.string),
@@ -84,8 +92,12 @@ export const RECEIPT_FORMAT: StateFormat<Receipt> = {
 };
 
 /** The ledger of every change that the `capfind` command makes. */
-export function libraryLedger(context: Context): Ledger {
-  return { folder: join(context.library, "_changes"), now: context.now };
+export function libraryLedger({ library, now }: Context): Ledger {
+  return { folder: join(library, "_changes"), now, records: realDestination(library) };
+}
+
+export function isRecord({ records }: Ledger, path: string): boolean {
+  return records !== undefined && path.endsWith(".json") && isInside(records, path);
 }
 
 export function journalPath(ledger: Ledger): string {

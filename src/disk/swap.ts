@@ -23,7 +23,7 @@ export function stage({ step, change }: Operation, { staged, aside }: Scratch): 
     throw new PreconditionError(step.from, step.verify, after);
   }
   if (replacesFile({ ...change, after })) {
-    copyTree(change.path, aside);
+    copyTree(change.path, aside, { replacesOriginal: true });
     keepOwner(change.path, [staged, aside]);
   }
   return after;
@@ -58,12 +58,9 @@ function replacesFile({ before, after }: Change): boolean {
 }
 
 function stageFile(step: WriteStep, { path, before }: Change, staged: string): void {
-  if (before === "absent") {
-    writeFileSync(staged, step.content, { flag: "wx", mode: step.mode });
-    return;
-  }
-  writeFileSync(staged, step.content, { flag: "wx", mode: 0o600, flush: true });
-  chmodSync(staged, statSync(path).mode);
+  const isNew = before === "absent";
+  writeFileSync(staged, step.content, { flag: "wx", mode: isNew ? step.mode : 0o600, flush: true });
+  if (!isNew) chmodSync(staged, statSync(path).mode);
 }
 
 /** Under `sudo`, a user's config must not become root's. */

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { asCapfindError, CapfindError, messageOf, systemCode } from "../errors.js";
 import { nextId } from "./history.js";
 import {
   type Change,
   checkConfined,
+  isRecord,
   type Ledger,
   type Receipt,
   readJournal,
@@ -13,9 +14,11 @@ import {
   writeJournal,
 } from "./journal.js";
 import { withLock } from "./lock.js";
-import type { Plan } from "./plan.js";
+import type { CopyStep, Plan, RemoveStep, WriteStep } from "./plan.js";
+import { decodeText } from "./read.js";
 import { settle } from "./recovery.js";
 import { type Operation, type ResolvedPlan, resolvePlan } from "./resolve-plan.js";
+import { compareEntries, type EntryEdit, parseShared, readShared, type SharedFile } from "./shared-file.js";
 import { stage, swap } from "./swap.js";
 
 export { type Ledger, libraryLedger, type Receipt } from "./journal.js";
@@ -95,6 +98,7 @@ function apply(ledger: Ledger, plan: Plan, options: TransactOptions): Receipt | 
   if (Object.values(resolved).every((list) => list.length === 0)) return undefined;
   const journal = startJournal(ledger, plan, resolved);
   checkConfined(ledger, journal);
+  for (const operation of resolved.operations) operation.change.entries = editedEntries(ledger, operation);
   try {
     commit(ledger, journal, resolved.operations, options);
   } catch (error) {
@@ -111,6 +115,22 @@ function apply(ledger: Ledger, plan: Plan, options: TransactOptions): Receipt | 
     if (systemCode(error) === undefined) throw error;
   }
   return receipt;
+}
+
+function editedEntries(
+  ledger: Ledger,
+  { step, change: { path, before } }: Operation,
+): EntryEdit[] | undefined {
+  const isShared = isRecord(ledger, path) && dirname(path) === ledger.records;
+  if (!isShared || step.kind === "link" || step.kind === "move" || before.startsWith("folder:"))
+    return undefined;
+  const [old, fresh] = [readShared(path), plannedEntries(step)];
+  return old && fresh && compareEntries(old, fresh);
+}
+
+function plannedEntries(step: WriteStep | CopyStep | RemoveStep): SharedFile | undefined {
+  if (step.kind === "remove") return {};
+  return step.kind === "copy" ? readShared(step.from) : parseShared(decodeText(Buffer.from(step.content)));
 }
 
 function commit(ledger: Ledger, journal: Receipt, operations: Operation[], options: TransactOptions): void {

@@ -22,7 +22,7 @@ import { ifPresent } from "./read.js";
 interface CopyOptions {
   /** Paths below `from` to copy, with `/` separators. */
   only?: string[];
-  /** The original is about to be deleted, so the copy keeps its times and is flushed to the disk. */
+  /** The copy may have to stand in for the original, so it keeps its times and is flushed to the disk. */
   replacesOriginal?: boolean;
 }
 

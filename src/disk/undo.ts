@@ -1,22 +1,29 @@
 import { CapfindError } from "../errors.js";
 import { type Fingerprint, fingerprint } from "./fingerprint.js";
-import { backupPath, HISTORY_LENGTH, readHistory, readReceipt } from "./history.js";
+import { backupPath, readHistory } from "./history.js";
 import type { Change, Ledger, Receipt } from "./journal.js";
 import type { Plan, Step } from "./plan.js";
+import { keyOf, overtakenEdits, readShared, revertEntries } from "./shared-file.js";
+import { writeState } from "./state-file.js";
 
 export interface UndoOptions {
   /** Default: the latest change that is neither an undo nor undone. */
   id?: number;
-  /** Also replaces what has changed since. That content goes into the history in turn. */
+  /** Also replaces what the user has changed since, which goes into the history in turn. */
   force?: boolean;
 }
 
 /** The plan that puts back what a change replaced. Run it with `transact`, like any other. */
 export function planUndo(ledger: Ledger, { id, force = false }: UndoOptions = {}): Plan {
   const receipt = findReceipt(ledger, id);
-  const steps = receipt.changes.map((change, index) => {
-    const found = fingerprint(change.path);
-    if (found !== change.after && !force) throw changedSince(ledger, receipt, change.path);
+  const steps = receipt.changes.map((change, index): Step => {
+    const { path, entries } = change;
+    const found = fingerprint(path);
+    const shared = found !== change.after && entries ? readShared(path) : undefined;
+    const overtaken = shared && entries && overtakenEdits(shared, entries);
+    const hasChanged = overtaken ? overtaken.length > 0 : found !== change.after;
+    if (hasChanged) checkForced(ledger, receipt, { path, entries: overtaken }, force);
+    if (shared && entries) return { ...writeState(path, revertEntries(shared, entries)), expect: found };
     return reverse(change, found, backupPath(ledger, receipt.id, index));
   });
   return {
@@ -42,20 +49,18 @@ export function* readUndoableHistory(ledger: Ledger): Generator<{ receipt: Recei
 }
 
 function findReceipt(ledger: Ledger, id: number | undefined): Receipt {
-  const receipt = id === undefined ? latestStanding(ledger) : readReceipt(ledger, id);
-  if (receipt?.state === "applied") return receipt;
+  for (const { receipt, undoneBy } of readUndoableHistory(ledger)) {
+    const isWanted = id === undefined ? (undoneBy ?? receipt.undoes) === undefined : receipt.id === id;
+    if (!isWanted || receipt.state !== "applied") continue;
+    if (undoneBy === undefined) return receipt;
+    const hint = `Run \`capfind undo ${undoneBy}\` to apply it again.`;
+    throw new CapfindError("CONFLICT", `Change ${id} has already been undone.`, hint);
+  }
   throw new CapfindError(
     "NOT_FOUND",
     id === undefined ? "There is no change to undo." : `There is no applied change ${id} to undo.`,
-    `Run \`capfind history\` to see the last ${HISTORY_LENGTH} changes.`,
+    "Run `capfind history` to list the changes.",
   );
-}
-
-function latestStanding(ledger: Ledger): Receipt | undefined {
-  for (const { receipt, undoneBy } of readUndoableHistory(ledger)) {
-    if (receipt.state === "applied" && undoneBy === undefined && receipt.undoes === undefined) return receipt;
-  }
-  return undefined;
 }
 
 function reverse({ path, from, before }: Change, expect: Fingerprint, backup: string): Step {
@@ -64,25 +69,30 @@ function reverse({ path, from, before }: Change, expect: Fingerprint, backup: st
   return { kind: "copy", from: backup, path, verify: before, expect };
 }
 
-function changedSince(ledger: Ledger, receipt: Receipt, path: string): CapfindError {
-  const history = [...readUndoableHistory(ledger)];
-  const undoneBy = history.find((entry) => entry.receipt.id === receipt.id)?.undoneBy;
-  if (undoneBy !== undefined) {
-    const hint = `Run \`capfind undo ${undoneBy}\` to apply it again.`;
-    return new CapfindError("CONFLICT", `Change ${receipt.id} has already been undone.`, hint);
-  }
-  const later = history.find(
+type Touched = Pick<Change, "path" | "entries">;
+
+/** Only the user's own edits can be overridden: forcing past a later change would leave half of it standing. */
+function checkForced(ledger: Ledger, receipt: Receipt, touched: Touched, force: boolean): void {
+  const later = [...readUndoableHistory(ledger)].find(
     ({ receipt: other, undoneBy }) =>
       other.id > receipt.id &&
+      other.state === "applied" &&
       undoneBy === undefined &&
-      other.undoes === undefined &&
-      other.changes.some((change) => change.path === path || change.from === path),
+      (other.undoes ?? 0) < receipt.id &&
+      other.changes.some((change) => overlaps(change, touched)),
   )?.receipt;
-  return new CapfindError(
+  if (force && later === undefined) return;
+  throw new CapfindError(
     "CONFLICT",
-    `${path} has changed since change ${receipt.id} (${receipt.summary}).`,
+    `${touched.path} has changed since change ${receipt.id} (${receipt.summary}).`,
     later
       ? `Undo change ${later.id} (${later.summary}) first.`
       : "Add --force to undo it anyway; what is there now is then kept in the history.",
   );
+}
+
+function overlaps(change: Change, { path, entries }: Touched): boolean {
+  if (change.path !== path) return change.from === path;
+  const keys = new Set(entries?.map(keyOf));
+  return !entries || !change.entries || change.entries.some((entry) => keys.has(keyOf(entry)));
 }

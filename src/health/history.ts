@@ -22,7 +22,7 @@ export interface HistoryEntry {
 }
 
 /** The latest changes, newest first. */
-export function listChanges(context: Context, limit: number): HistoryEntry[] {
+export function listChanges(context: Context, limit = Number.POSITIVE_INFINITY): HistoryEntry[] {
   const entries: HistoryEntry[] = [];
   for (const { receipt, undoneBy } of readUndoableHistory(libraryLedger(context))) {
     if (entries.length >= limit) break;

@@ -1,4 +1,13 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -77,6 +86,14 @@ describe("recovery", () => {
       recover(bench.ledger);
       expect(snapshot(bench.root), `write ${at}`).toEqual(before);
     }
+  });
+
+  it("gives a replaced file its time back", async () => {
+    const bench = workbench();
+    utimesSync(bench.at("config.json"), 1000, 1000);
+    await killBeforeCommit(bench);
+    recover(bench.ledger);
+    expect(statSync(bench.at("config.json")).mtimeMs).toBe(1_000_000);
   });
 
   it("leaves an outside edit alone, names it and keeps the old content", async () => {

@@ -4,7 +4,7 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileS
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { fileFingerprint, fingerprint } from "../../src/disk/fingerprint.js";
-import { HISTORY_LENGTH, readHistory } from "../../src/disk/history.js";
+import { readHistory } from "../../src/disk/history.js";
 import { transact } from "../../src/disk/transaction.js";
 import { planUndo } from "../../src/disk/undo.js";
 import { snapshot } from "../support/faults.js";
@@ -122,18 +122,10 @@ describe("transact", () => {
     expect(() => apply()).toThrow(failsWith("PERMISSION_DENIED"));
   });
 
-  it("keeps a bounded history with the caller's data", () => {
-    const { ledger, at } = workbench();
-    for (let data = 1; data <= HISTORY_LENGTH + 3; data++) {
-      transact(ledger, () => ({
-        summary: "Count",
-        data,
-        steps: [{ kind: "folder", path: at(`n/${data}`) }],
-      }));
-    }
-    const history = [...readHistory(ledger)];
-    expect(history).toHaveLength(HISTORY_LENGTH);
-    expect(history[0]).toMatchObject({ id: HISTORY_LENGTH + 3, data: HISTORY_LENGTH + 3 });
+  it("keeps the caller's data in the receipt", () => {
+    const { ledger, plan } = workbench();
+    transact(ledger, () => ({ ...plan, data: { count: 3 } }));
+    expect([...readHistory(ledger)]).toMatchObject([{ id: 1, data: { count: 3 } }]);
   });
 });
 

@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { HISTORY_LENGTH } from "../../disk/history.js";
 import { CapfindError } from "../../errors.js";
 import { type HistoryEntry, listChanges } from "../../health/history.js";
 import type { Cli } from "../cli.js";
@@ -21,7 +20,7 @@ export function define(command: Command, { context, out }: Cli): void {
         else out.table(entries.map(row));
         return;
       }
-      const entry = listChanges(context, HISTORY_LENGTH).find((each) => each.id === id);
+      const entry = listChanges(context).find((each) => each.id === id);
       if (!entry)
         throw new CapfindError(
           "NOT_FOUND",
