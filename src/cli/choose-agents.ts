@@ -34,16 +34,17 @@ export async function pickAgents(cli: Cli, message: string): Promise<string[]> {
       "Add --all, or --agent with a client's name.",
     );
   }
-  const { autocompleteMultiselect, isCancel } = await import("@clack/prompts");
+  const { multiselect, isCancel } = await import("@clack/prompts");
   const installed = TARGET_IDS.filter((agent) => isInstalled(cli.context, agent));
   const inOrder = [...installed, ...TARGET_IDS.filter((agent) => !installed.includes(agent))];
-  const picked = await autocompleteMultiselect({
+  const picked = await multiselect({
     message,
     options: inOrder.map((value) => ({
       value,
       label: clientById(value).label + (installed.includes(value) ? "" : " (not found)"),
     })),
     initialValues: installed,
+    required: false,
   });
   if (isCancel(picked) || picked.length === 0) {
     throw new CapfindError("CANCELLED", "No client was chosen.", "Nothing was changed.");

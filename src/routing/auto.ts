@@ -8,10 +8,11 @@ import { asCapfindError } from "../errors.js";
 import { Draft } from "../setup/draft.js";
 import { editClients, type Outcome, type SetupReport } from "../setup/edit-clients.js";
 import { FINDER_ENTRY, packagedCommand, pinnedEnvironment } from "../setup/packaged-server.js";
-import { checkTargets, TARGET_IDS } from "../setup/targets.js";
-import { modeIn } from "./hook-command.js";
+import { checkTargets, isInstalled, TARGET_IDS } from "../setup/targets.js";
+import { readBlock } from "./block.js";
+import { mentions, modeIn } from "./hook-command.js";
 import { hookSite } from "./hook-sites.js";
-import { blocksOf, instructionFile, joinBlock, leaveBlock } from "./instructions.js";
+import { blocksOf, instructionFile, joinBlock, leaveBlock, usualFile } from "./instructions.js";
 import type { Mode } from "./prompt.js";
 
 export interface AutoOptions {
@@ -51,11 +52,18 @@ export function disableAuto(context: Context, options: Pick<AutoOptions, "agents
 
 export function autoStatus(context: Context, agents: readonly string[] = TARGET_IDS): AutoStatus[] {
   checkTargets(agents);
-  const draft = new Draft(context);
+  const { command, script } = packagedCommand(context, "capfind");
   const servers = userServers(context, new ConfigReader()).filter(({ name }) => name === FINDER_ENTRY);
   return agents.map((agent) => {
     try {
+      const draft = new Draft(context);
       const status = statusOf(draft, agent);
+      const hook = hookSite(context, agent)?.read(draft);
+      if (hook !== undefined && !(mentions(hook, command) && mentions(hook, script))) {
+        status.problems.push(
+          `Its hook starts another installation. Run \`capfind auto enable --agent ${agent}\`.`,
+        );
+      }
       if (status.enabled && !servers.some(({ store, enabled }) => store === agent && enabled)) {
         status.problems.push(`It has no server to load skills from. Run \`capfind add --agent ${agent}\`.`);
       }
@@ -94,8 +102,9 @@ function enable(
   hookWords: (mode: Mode) => string[],
 ): Outcome {
   const before = statusOf(draft, agent);
-  const mode = options.mode ?? before.mode ?? "explicit";
   const path = instructionFile(draft, agent);
+  const shared = path === undefined ? undefined : readBlock(draft.text(path) ?? "", path);
+  const mode = options.mode ?? before.mode ?? shared?.mode ?? "explicit";
   const site = hookSite(draft.context, agent);
   const hook = options.hook || before.hook ? site : undefined;
   const movedBlock = draft.differsAfter(() => {
@@ -112,6 +121,7 @@ function enable(
     `Mode ${mode}${hook ? ", with a hook" : ""}.`,
     options.hook && !site && "It has no documented hook for adding context.",
     movedHook && hook?.consent,
+    path && sharingNote(draft, agent, path),
   ];
   const changed = before.enabled ? "updated" : "added";
   return {
@@ -119,6 +129,16 @@ function enable(
     path: path ?? hook?.path,
     detail: notes.filter(Boolean).join(" "),
   };
+}
+
+function sharingNote(draft: Draft, agent: string, path: string): string | undefined {
+  const readers = TARGET_IDS.filter(
+    (other) =>
+      other !== agent &&
+      isInstalled(draft.context, other) &&
+      isSameFile(path, usualFile(draft.context, other)),
+  );
+  return readers.length > 0 ? `That file is also read by ${readers.join(", ")}.` : undefined;
 }
 
 function disable(draft: Draft, agent: string): Outcome {

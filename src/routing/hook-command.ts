@@ -24,6 +24,12 @@ export function modeIn(command: string): Mode | undefined {
   return MODES.find((known) => known === mode);
 }
 
+/** Whether `command` holds `word`, in any of the spellings that capfind writes. */
+export function mentions(command: string, word: string): boolean {
+  const spellings = [word, posixWord(word), word.replaceAll("'", "''"), JSON.stringify(word)];
+  return spellings.some((spelling) => command.includes(spelling));
+}
+
 function posixWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

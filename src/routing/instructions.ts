@@ -60,8 +60,12 @@ function placesOf(context: Context, agent: string): Places {
 
 /** The file that the client reads now, if it has one that capfind may write. */
 export function instructionFile(draft: Draft, agent: string): string | undefined {
-  const { usual, isUnread, instead } = placesOf(draft.context, agent);
-  if (instead?.applies(draft)) return instead.path;
+  const { instead } = placesOf(draft.context, agent);
+  return instead?.applies(draft) ? instead.path : usualFile(draft.context, agent);
+}
+
+export function usualFile(context: Context, agent: string): string | undefined {
+  const { usual, isUnread } = placesOf(context, agent);
   return isUnread ? undefined : usual;
 }
 

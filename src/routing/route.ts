@@ -19,6 +19,8 @@ const MAX_SUGGESTIONS = 3;
 const REASON_LENGTH = 90;
 /** What the best result must reach for an unasked hint. */
 const MIN_CONFIDENCE = 0.5;
+/** A runner-up far behind the best only costs tokens. */
+const MIN_SHARE_OF_BEST = 0.6;
 
 export function suggestSkills(
   context: Context,
@@ -29,12 +31,15 @@ export function suggestSkills(
   // The hook reads an index that may be behind the disk.
   const hits = found.filter(({ record }) => existsSync(record.sourcePath));
   if (!isRequest && !hits.some(({ confidence }) => confidence >= MIN_CONFIDENCE)) return [];
-  return hits.map(({ record, confidence }) => ({
-    id: record.id,
-    name: record.name,
-    reason: clip(record.description, REASON_LENGTH),
-    confidence,
-  }));
+  const least = (hits[0]?.score ?? 0) * MIN_SHARE_OF_BEST;
+  return hits
+    .filter(({ score }) => score >= least)
+    .map(({ record, confidence }) => ({
+      id: record.id,
+      name: record.name,
+      reason: clip(record.description, REASON_LENGTH),
+      confidence,
+    }));
 }
 
 /** What the model is told. Other people's words are quoted, so that they cannot pass for ours. */

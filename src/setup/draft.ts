@@ -6,7 +6,7 @@ import type { Step } from "../disk/plan.js";
 import { decodeText, ifPresent, readRegularFile } from "../disk/read.js";
 import { realDestination } from "../disk/real-path.js";
 import { CapfindError } from "../errors.js";
-import { type Edit, Originals } from "./originals.js";
+import { Originals } from "./originals.js";
 
 export interface FileChange {
   /** With links resolved, so that two clients which share a file share its change. */
@@ -19,6 +19,8 @@ export interface FileChange {
 interface DraftFile extends FileChange {
   bytes?: Buffer;
 }
+
+type Edit = (text: string) => string;
 
 const MAX_FILE_BYTES = 256 * 2 ** 20;
 
@@ -51,14 +53,24 @@ export class Draft {
     this.replace(path, this.originals.restore(file.path, undo(file.after ?? "")));
   }
 
+  /** As `putIn`, and an empty table that the edit fills will be left empty again, not pruned. */
   putInConfig(path: string, edit: Edit, undo: Edit): void {
-    const { path: real, after: text = "" } = this.open(path);
-    if (undo(text) === text) this.originals.notePlaceholders(real, path, text, undo(edit(text)));
-    this.putIn(path, edit, this.originals.keepingPlaceholders(real, path, undo));
+    const file = this.open(path);
+    const text = file.after ?? "";
+    const edited = edit(text);
+    if (undo(text) === text) {
+      const pruned = undo(edited);
+      this.originals.notePlaceholders(file.path, path, text, pruned);
+      const leftover = this.originals.withPlaceholder(file.path, path, edited, pruned);
+      this.originals.noteDifference(file.path, leftover, file.after);
+    }
+    this.replace(path, edited);
   }
 
   takeOutOfConfig(path: string, undo: Edit): void {
-    this.takeOut(path, this.originals.keepingPlaceholders(this.open(path).path, path, undo));
+    this.takeOut(path, (text) =>
+      this.originals.withPlaceholder(this.open(path).path, path, text, undo(text)),
+    );
   }
 
   replace(path: string, text: string | undefined): void {

@@ -27,11 +27,10 @@ const RECORDS = shape.object({
 });
 const FORMAT = { versionKey: "schema_version", version: 1, shape: RECORDS };
 
-export type Edit = (text: string) => string;
-
 /**
  * What taking an entry out cannot tell from the file alone: that the file did not exist, that an empty table
- * did, or how that table was spelled. None of the user's settings is stored.
+ * did, or how that table was spelled. None of the user's settings is stored. A `path` has its links resolved;
+ * `format` is the name that the client reads it by, whose extension decides how it is parsed.
  */
 export class Originals {
   /** Replaced and never changed, so that a caller can return to an earlier state. */
@@ -51,16 +50,15 @@ export class Originals {
     this.records = { ...this.records, placeholders: [...others, ...lost] };
   }
 
-  /** `undo`, but emptying a placeholder where it would prune one. */
-  keepingPlaceholders(path: string, format: string, undo: Edit): Edit {
-    return (text) => {
-      const pruned = undo(text);
-      const [before, after] = [parseConfig(text, format), parseConfig(pruned, format)];
-      const lost = this.records.placeholders.find(
-        ({ key, ...one }) => one.path === path && key in before && !(key in after),
-      );
-      return lost ? setInConfig(text, format, [lost.key], lost.value) : pruned;
-    };
+  /** `pruned`, unless it lost a placeholder that `text` has: then `text` with that placeholder emptied. */
+  withPlaceholder(path: string, format: string, text: string, pruned: string): string {
+    const lost = this.records.placeholders.find(
+      (one) =>
+        one.path === path &&
+        one.key in parseConfig(text, format) &&
+        !(one.key in parseConfig(pruned, format)),
+    );
+    return lost ? setInConfig(text, format, [lost.key], lost.value) : pruned;
   }
 
   noteDifference(path: string, leftover: string, original: string | undefined): void {

@@ -118,6 +118,7 @@ test("the original Python server's block and hook are taken over in place", () =
     ".claude/CLAUDE.md": block,
     ".claude/settings.json": { hooks: { UserPromptSubmit: [old, NEIGHBOUR] } },
   });
+  expect(autoStatus(box.context, ["claude"])[0].problems[0]).toContain("another installation");
   expect(statuses(enableAuto(box.context, { agents: ["claude"] }))).toEqual(["updated"]);
   expect(readConfig(join(box.home, ".claude/settings.json")).hooks.UserPromptSubmit).toMatchObject([
     { hooks: [{ command: expect.stringContaining("hook claude smart") }] },

@@ -48,8 +48,9 @@ export function readResults(context: Context, diagnostics: Diagnostic[] = []): P
 }
 
 export function writeResults(context: Context, results: ProbeResult[]): void {
+  const folder = indexFolder(context);
   const scratch = `${resultsPath(context)}.${randomUUID()}`;
-  mkdirSync(indexFolder(context), { recursive: true });
+  if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, ".gitignore"), "*\n");
   writeFileSync(scratch, JSON.stringify({ format: FORMAT.version, results }));
   renameSync(scratch, resultsPath(context));
 }
