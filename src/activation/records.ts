@@ -63,6 +63,10 @@ export function readLock(context: Context): shape.Infer<typeof LOCK> {
   );
 }
 
+export function readManifest(file: string): Manifest | undefined {
+  return readState(file, { versionKey: "format", version: 1, shape: MANIFEST });
+}
+
 /** One damaged manifest does not hide the others; it is returned by its path. */
 export function readManifests(context: Context) {
   const activations: Activation[] = [];
@@ -71,7 +75,7 @@ export function readManifests(context: Context) {
   for (const name of names.filter((name) => /^[^.].*\.json$/.test(name)).sort()) {
     const file = join(manifestFolder(context), name);
     try {
-      const manifest = readState(file, { versionKey: "format", version: 1, shape: MANIFEST });
+      const manifest = readManifest(file);
       if (manifest) activations.push({ ...manifest, file });
     } catch (error) {
       const failure = asCapfindError(error);

@@ -62,19 +62,22 @@ function checkActivation(activation: Activation, isLocked: boolean): Problem | u
     detail,
     hint,
   });
+  const removal: Step = { kind: "remove", path: target, expect: found };
   const forget = (...steps: Step[]) => ({
     steps: [...steps, { kind: "remove" as const, path: file }],
     unlock: target,
   });
 
   if (activation.status !== "applied") {
-    const detail = `Activating ${id} for ${agent} failed${state === "missing" ? "" : " and left this behind"}.`;
-    const hint = state === "drifted" ? "Look at it, delete it, then run `capfind doctor --fix`." : FIX_HINT;
+    // After a rollback, or with an entry in the lock, what is at the target is not this failure's doing.
+    const isLeftOver = state !== "missing" && !activation.rolled_back && !isLocked;
+    const isInDoubt = isLeftOver && state === "drifted";
+    const detail = `Activating ${id} for ${agent} failed${isLeftOver ? " and left this behind" : ""}.`;
+    const hint = isInDoubt ? "Look at it, delete it, then run `capfind doctor --fix`." : FIX_HINT;
     const finding: Finding = { ...warn("INTERRUPTED_ACTIVATION", detail, hint), level: "error" };
-    return {
-      finding,
-      repair: state === "drifted" ? undefined : forget({ kind: "remove", path: target, expect: found }),
-    };
+    if (isInDoubt) return { finding };
+    if (isLeftOver || state === "missing") return { finding, repair: forget(removal) };
+    return { finding, repair: { steps: forget().steps } };
   }
   if (state === "drifted") {
     const hint = `capfind leaves it alone. To keep it as your own, delete ${file}.`;
@@ -90,7 +93,7 @@ function checkActivation(activation: Activation, isLocked: boolean): Problem | u
       `The link leads to ${source}, which is gone.`,
       `Restore it. Otherwise: ${FIX_HINT}`,
     );
-    return { finding, repair: forget({ kind: "remove", path: target, expect: found }) };
+    return { finding, repair: forget(removal) };
   }
   if (!isLocked) {
     const entry = {
@@ -98,7 +101,7 @@ function checkActivation(activation: Activation, isLocked: boolean): Problem | u
       revision: null,
       agent,
       path: target,
-      method: activation.link_kind ?? "directory_symlink",
+      method: method === "copy" ? method : (activation.link_kind ?? "directory_symlink"),
     };
     const finding = warn(
       "LOCK_MISMATCH",

@@ -1,3 +1,4 @@
+import { refuseBlockedRevivals } from "../activation/revival.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Context } from "../context.js";
 import type { Change } from "../disk/journal.js";
@@ -44,10 +45,12 @@ export async function undoChange(
   { dryRun, onProgress, ...options }: UndoOptions & Pick<TransactOptions, "dryRun" | "onProgress"> = {},
 ) {
   const ledger = libraryLedger(catalog.context);
-  const { plan, changes, receipt } = transact(ledger, () => planUndo(ledger, options), {
-    dryRun,
-    onProgress,
-  });
+  const makePlan = () => {
+    const plan = planUndo(ledger, options);
+    refuseBlockedRevivals(catalog, plan.steps);
+    return plan;
+  };
+  const { plan, changes, receipt } = transact(ledger, makePlan, { dryRun, onProgress });
   if (receipt) await catalog.rescan();
   return {
     id: receipt?.id,

@@ -9,6 +9,7 @@ export interface Decision extends Override {
 /** The recorded decisions, read once. It hashes nothing, so every search can afford it. */
 export class TrustGate {
   private readonly byId = new Map<string, Decision>();
+  private readonly byFile = new Map<string, Decision>();
   private readonly restrictionByRevision = new Map<string, Decision>();
 
   /** `currentRevision` lets a block follow a skill that was edited first and copied afterwards. */
@@ -16,6 +17,7 @@ export class TrustGate {
     for (const [id, override] of Object.entries(readOverridesFile(context).overrides)) {
       const decision = { ...override, id };
       this.byId.set(id, decision);
+      if (override.file) this.byFile.set(override.file, decision);
       if (override.status === "blocked") this.restrict(decision, currentRevision?.(id));
       else if (override.status === "needs_review") this.restrict(decision);
     }
@@ -27,11 +29,17 @@ export class TrustGate {
 
   /** The skill's own decision, or a restriction on another skill with the same text, whichever governs. */
   decisionFor(skill: TrustSubject): Decision | undefined {
-    const own = [skill.id, ...(skill.legacyIds ?? [])].map((id) => this.byId.get(id)).find(Boolean);
+    const own = this.ownDecision(skill);
     const inherited = this.restrictionByRevision.get(skill.revision);
     if (inherited?.status !== "blocked")
       return own ?? (skill.sourceTrust === "blocked" ? undefined : inherited);
     return own && (own.status === "blocked" || overrules(own, inherited, skill)) ? own : inherited;
+  }
+
+  private ownDecision({ id, legacyIds = [], realFile, sourceTrust }: TrustSubject): Decision | undefined {
+    const named = [id, ...legacyIds].map((each) => this.byId.get(each)).find(Boolean);
+    // What now lies in a skill's place may be another one, so it gets no exception from a blocked source.
+    return named ?? (realFile && sourceTrust !== "blocked" ? this.byFile.get(realFile) : undefined);
   }
 
   private restrict(decision: Decision, currentRevision?: string): void {

@@ -11,6 +11,8 @@ export interface TrustSubject {
   legacyIds?: readonly string[];
   /** Of its `SKILL.md`. */
   path: string;
+  /** Set once it is indexed: where it stays when its name, and so its ID, is edited. */
+  realFile?: string;
   /** Set for a skill that is one file, with no folder of its own. */
   isFlat?: boolean;
   revision: string;
@@ -27,9 +29,11 @@ const OVERRIDE = shape.object({
   decided_at_epoch: shape.optional(shape.number),
   last_scanned_revision: optionalString,
   scanner: shape.unknown,
-  /** What an approval covers. Version 0.2 did not record it. */
+  /** The real path of its `SKILL.md`. Version 0.2 recorded neither this nor what follows. */
+  file: shape.optional(shape.string),
+  /** What an approval covers. */
   folder_digest: shape.optional(shape.string),
-  /** The revisions that the same text has with other line endings, by which a copy is recognised. */
+  /** By these a copy is recognised: the same text with other line endings, and what was activated earlier. */
   equivalent_revisions: shape.optional(shape.array(shape.string)),
 });
 
@@ -42,6 +46,7 @@ export function subjectOf(skill: Skill): TrustSubject {
     id: skill.id,
     legacyIds: skill.otherIds,
     path: skill.realFile,
+    realFile: skill.realFile,
     isFlat: skill.folder === null,
     revision: skill.revision,
     sourceTrust: skill.sourceTrust,

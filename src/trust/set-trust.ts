@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { readLock } from "../activation/records.js";
 import { CLIENTS } from "../agents/clients.js";
 import type { Skill, TrustState } from "../catalog/capability.js";
 import type { Catalog } from "../catalog/catalog.js";
@@ -39,11 +40,13 @@ export async function setTrust(
   const skill = await lookUpSkill(catalog, id);
   const namesakes = await catalog.read((view) => view.named(skill.name));
   const subject = subjectOf(skill);
-  record(context, { skill: subject, status, reason }, dryRun);
+  const copiedRevisions = status === "blocked" ? revisionsCopied(context, skill) : [];
+  record(context, { skill: subject, status, reason, copiedRevisions }, dryRun);
   const intended = { status: status === "clear" ? skill.sourceTrust : status, reason };
   const trust = dryRun ? intended : trustOf(new TrustGate(context), subject);
   const copies = namesakes.filter(
-    (other): other is Skill => other.type === "skill" && other.revision === skill.revision,
+    (other): other is Skill =>
+      other.type === "skill" && [skill.revision, ...copiedRevisions].includes(other.revision),
   );
   const active = trust.status === "blocked" ? copies.flatMap(placesInAgents) : [];
   return {
@@ -59,6 +62,13 @@ export function placesInAgents({ locations }: Skill): string[] {
   return locations
     .filter(({ store }) => store === "project" || CLIENTS.some((client) => client.id === store))
     .map(({ file }) => dirname(file));
+}
+
+/** The source may have changed since it was activated as a copy. */
+function revisionsCopied(context: Context, { id, otherIds }: Skill): string[] {
+  return readLock(context)
+    .entries.filter((entry) => entry.method === "copy" && [id, ...otherIds].includes(entry.id))
+    .flatMap(({ revision }) => revision ?? []);
 }
 
 /** A block outlives its skill, in order to catch copies, and must still be removable. */

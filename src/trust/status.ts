@@ -1,9 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { TrustState } from "../catalog/capability.js";
-import { listTree, sha256, treeHash } from "../disk/hash.js";
-import { ifPresent } from "../disk/read.js";
-import { CapfindError, systemCode } from "../errors.js";
+import { asCapfindError, CapfindError } from "../errors.js";
+import { folderDigest } from "./folder-digest.js";
 import type { Decision, TrustGate } from "./gate.js";
 import type { TrustSubject } from "./overrides.js";
 
@@ -20,11 +18,9 @@ export function trustOf(gate: TrustGate, skill: TrustSubject): Trust {
   if (decision.status === "approved" && !stillCovers(decision, skill)) {
     return { status: "needs_review", reason: "Its files have changed since it was approved." };
   }
-  const isOwn = decision.id === skill.id || skill.legacyIds?.includes(decision.id);
-  const origin = isOwn ? undefined : `It has the same text as ${decision.id}.`;
   return {
     status: decision.status,
-    reason: [origin, decision.reason].filter(Boolean).join(" ") || undefined,
+    reason: [originOf(decision, skill), decision.reason].filter(Boolean).join(" ") || undefined,
   };
 }
 
@@ -36,23 +32,20 @@ export function blockedError(id: string, { reason }: Trust): CapfindError {
   );
 }
 
-/** Covers every name, link and byte in a folder, and the bytes of the files that its links lead to. */
-export function folderDigest(folder: string): string {
-  const links = listTree(folder).filter(({ kind }) => kind === "link");
-  const linked = links.map(({ path }) => linkedFileHash(join(folder, path)));
-  return `sha256:${sha256([treeHash(folder), ...linked].join("\n"))}`;
+function originOf({ id, file }: Decision, skill: TrustSubject): string | undefined {
+  if (id === skill.id || skill.legacyIds?.includes(id)) return undefined;
+  return file !== undefined && file === skill.realFile
+    ? `It lies where ${id} did.`
+    : `It has the same text as ${id}.`;
 }
 
 function stillCovers({ folder_digest, last_scanned_revision }: Decision, skill: TrustSubject): boolean {
-  if (folder_digest) return folder_digest === ifPresent(() => folderDigest(dirname(skill.path)));
-  return !last_scanned_revision || last_scanned_revision === skill.revision;
-}
-
-function linkedFileHash(link: string): string {
+  if (!folder_digest) return !last_scanned_revision || last_scanned_revision === skill.revision;
   try {
-    return ifPresent(() => statSync(link))?.isFile() ? sha256(readFileSync(link)) : "";
+    return folder_digest === folderDigest(dirname(skill.path));
   } catch (error) {
-    if (systemCode(error) === "ELOOP") return "";
-    throw error;
+    // It could all be read when it was approved.
+    if (asCapfindError(error) === undefined) throw error;
+    return false;
   }
 }

@@ -147,3 +147,10 @@ it("has its failed activation reported and cleared", async () => {
   repair(context);
   expect(existsSync(join(library, "_activations", "gemini__pdf.json"))).toBe(false);
 });
+
+it("keeps a link that the user made after an activation had failed", () => {
+  const { context, source, at } = originalLibrary();
+  linkFolder(source, at(".gemini/skills/pdf"));
+  expect(repair(context)).toMatchObject([{ code: "INTERRUPTED_ACTIVATION" }]);
+  expect(existsSync(at(".gemini/skills/pdf"))).toBe(true);
+});

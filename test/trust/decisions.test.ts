@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { activateSkill, prepareActivation } from "../../src/activation/activate.js";
@@ -8,10 +8,11 @@ import { libraryLedger, transact } from "../../src/disk/transaction.js";
 import { inspect } from "../../src/finder/inspect.js";
 import { load } from "../../src/finder/load.js";
 import { search } from "../../src/finder/search.js";
+import { undoChange } from "../../src/health/history.js";
 import { trustStep } from "../../src/trust/decide.js";
 import { setTrust } from "../../src/trust/set-trust.js";
 import { PDF, PDF_TEXT, pdfLibrary, rejectsWith } from "../activation/library.js";
-import { writeFiles } from "../support/sandbox.js";
+import { linkFolder, skillText, writeFiles } from "../support/sandbox.js";
 
 const statusOf = async (catalog, id = PDF) => (await inspect(catalog, id)).trust_status;
 
@@ -31,8 +32,11 @@ describe("an approval", () => {
     ["a file is renamed", (folder) => renameSync(join(folder, "scripts"), join(folder, "bin"))],
     ["SKILL.md is edited", (folder) => appendFileSync(join(folder, "SKILL.md"), "More.\n")],
     ["a linked script is edited", (folder) => appendFileSync(join(folder, "linked.sh"), "echo more\n")],
+    ["a script in a linked folder is edited", (folder) => appendFileSync(join(folder, "lib/a.sh"), "echo\n")],
   ])("lapses when %s", async (_, edit) => {
-    const { catalog, source, at } = pdfLibrary({ "outside.sh": "echo\n" });
+    const { catalog, source, at } = pdfLibrary({ "outside.sh": "echo\n", "lib/a.sh": "" });
+    linkFolder(at("lib"), join(source, "lib"));
+    linkFolder(source, at("lib/loop"));
     symlinkSync(at("outside.sh"), join(source, "linked.sh"));
     expect(await setTrust(catalog, PDF, "approved")).toEqual({ id: PDF, trust_status: "approved" });
     edit(source);
@@ -86,6 +90,36 @@ describe("a block", () => {
     await setTrust(box.catalog, PDF, "blocked");
     duplicate(box);
     await expectBlocked(box.catalog, "claude:skill:pdf");
+  });
+
+  it("covers a copy that was activated before the source changed", async () => {
+    const { catalog, source, at } = pdfLibrary();
+    await activateSkill(catalog, PDF, { agent: "claude", method: "copy" });
+    appendFileSync(join(source, "SKILL.md"), "More.\n");
+    expect((await setTrust(catalog, PDF, "blocked")).still_active).toEqual([at(".claude/skills/pdf")]);
+    await expectBlocked(catalog, "claude:skill:pdf");
+  });
+
+  it("stays when a namesake takes over its ID and is approved", async () => {
+    const { catalog, library } = pdfLibrary();
+    await setTrust(catalog, PDF, "blocked");
+    writeFiles(library, { "skills/a/SKILL.md": skillText("pdf", "Another one.") });
+    await setTrust(catalog, PDF, "approved");
+    const [blocked] = (await inspect(catalog, PDF)).alternate_versions;
+    await rejectsWith(load(catalog, blocked.id), "UNTRUSTED");
+    expect((await load(catalog, PDF)).content).toContain("Another one.");
+    expect((await setTrust(catalog, blocked.id, "clear")).trust_status).toBe("approved");
+  });
+
+  it("is not bypassed by undoing a deactivation or an earlier decision", async () => {
+    const { catalog, at } = pdfLibrary({ "ai-agent-library/skills/b/SKILL.md": skillText("b", "Other.") });
+    await setTrust(catalog, "library:skill:b", "approved");
+    await activateSkill(catalog, PDF, { agent: "claude" });
+    await deactivateSkill(catalog, PDF, { agent: "claude" });
+    await setTrust(catalog, PDF, "blocked");
+    await undoChange(catalog, { id: 1, force: true });
+    await rejectsWith(undoChange(catalog, { id: 3, force: true }), "UNTRUSTED");
+    expect(existsSync(at(".claude/skills/pdf"))).toBe(false);
   });
 
   it("follows a skill into the archive, and can be lifted under its old ID", async () => {
@@ -148,4 +182,16 @@ it("a copy of a skill that needs review needs review too", async () => {
   await setTrust(catalog, PDF, "needs_review");
   await activateSkill(catalog, PDF, { agent: "claude", method: "copy", confirmedBy: "user" });
   expect(await statusOf(catalog, "claude:skill:pdf")).toBe("needs_review");
+});
+
+it.each([
+  ["blocked", "blocked"],
+  ["needs_review", "needs_review"],
+  ["approved", "needs_review"],
+])("a skill marked %s is %s after its name is edited", async (decision, expected) => {
+  const { catalog, source } = pdfLibrary();
+  await setTrust(catalog, PDF, decision);
+  writeFiles(source, { "SKILL.md": PDF_TEXT.replace("pdf", "forms") });
+  expect(await statusOf(catalog, "library:skill:forms")).toBe(expected);
+  expect((await setTrust(catalog, "library:skill:forms", "approved")).trust_status).toBe("approved");
 });
