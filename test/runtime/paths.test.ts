@@ -136,6 +136,11 @@ test.each([
   ["ls(src/**)", "ls", {}, false],
   ["Bash(cat src/*)", "Bash", "cat src/in/a.ts", true],
   ["Bash(cat src/*)", "Bash", "cat src/out/secret", false],
+  ["Bash(cat src/*)", "Bash", "cat src/in/*.ts", true],
+  ["Bash(cat src/*)", "Bash", "cat src/i*", true],
+  ["Bash(cat src/*)", "Bash", "cat src/o*", false],
+  ["Bash(cat src/*)", "Bash", "cat src/out/*", false],
+  ["Bash(cat src/*)", "Bash", "cat src/*/secret", false],
   ["Bash(cat)", "Bash", "cat < src/out/secret", false],
 ])("%s and %s %j", (grants, tool, input, expected) => {
   expect(setUp().can(grants, tool, input)).toBe(expected);

@@ -1,5 +1,8 @@
-import { describe, expect, test } from "vitest";
+import { parse } from "unbash";
+import { describe, expect, test, vi } from "vitest";
 import { decide } from "./support.js";
+
+vi.mock("unbash", { spy: true });
 
 const codeOf = (grants, command, options) => decide(grants, "bash", { command }, options).code;
 
@@ -21,6 +24,8 @@ describe("under bash(pnpm test*)", () => {
     "'pnpm' \"test\"",
     "pnpm test \\\n  --run",
     "pnpm test src/*.ts src/{a,b}.ts HEAD@{1} $FILE",
+    "pnpm test\\\n  --run",
+    "pnpm test HEAD@{2.days.ago} {{.Name}} --grep=^end$",
     "pnpm test < input.txt",
     "pnpm test # && pnpm publish",
     "pnpm test 测试",
@@ -62,6 +67,7 @@ describe("under bash(pnpm test*)", () => {
     ...["X:=y", "X@P", "!X", "X[Y]", "X:Y", "(e)X", " ./x; "].map((inner) => `pnpm test $\{${inner}}`),
     "pnpm test {$,}{X@P}",
     "pnpm test {Z..a}",
+    "pnpm test {{Z..a}}",
     "pnpm test *(e:./x:)",
     "pnpm test > out.txt",
     "pnpm test 2>> out.txt",
@@ -93,7 +99,16 @@ describe("under bash(pnpm test*)", () => {
   test("other arguments of the tool must not change the command", () => {
     const codeWith = (fields) => decide("bash(pnpm test*)", "bash", fields).code;
     expect(codeWith({ command: "pnpm test", description: "Tests", timeout: 5, cwd: null })).toBe("GRANTED");
-    expect(codeWith({ command: "pnpm test", env: { PATH: "." } })).toBe("UNPROVABLE");
+    expect(codeWith({ command: "pnpm test", run_in_background: true, cwd: ".", env: {} })).toBe("GRANTED");
+    for (const extra of [
+      { env: { PATH: "." } },
+      { cwd: ".." },
+      { sudo: true },
+      { uid: 0 },
+      { on_timeout: "x" },
+    ]) {
+      expect(codeWith({ command: "pnpm test", ...extra })).toBe("UNPROVABLE");
+    }
     expect(codeWith({ command: "pnpm test", cmd: "pnpm publish" })).toBe("NO_MATCH");
     expect(codeWith({ command: ["pnpm test"] })).toBe("UNPROVABLE");
     expect(codeWith({})).toBe("UNPROVABLE");
@@ -118,6 +133,11 @@ test.each([
   ["Bash(git *) Bash(jq *)", ["git log | jq ."], ["git log | jq . | sh"]],
   ["Bash(bin/*)", ["bin/rails db ../x"], ["bin/../../sh", "bin/$X", "/bin/sh"]],
   ["Bash(cat src/*)", ["cat src/a/b"], ["cat src/../.env", "cat src/.*/.env", "cat src/$UP"]],
+  ["Bash(rm -r dist/*)", ["rm -r dist/*", "rm -r dist/a/*.js"], ["rm -r dist/.*", "rm -r dist/*/../.."]],
+  ["Bash(gh api repos/*)", ["gh api repos/a/b/pulls?state=open"], ["gh api repos/../user?a"]],
+  ["Bash(curl https://a.example/*)", ["curl https://a.example/b?c=d"], ["curl https://a.example/$X"]],
+  ["Bash(find *)", ["find src/* -name *.ts"], ["find . *", "find . -de*", "find . {-delete,-print}"]],
+  ["Bash(bash *)", ["bash tools/*.sh"], ["bash * a", "bash -e *"]],
   ["Bash(npx *eas-cli@*)", ["npx -y eas-cli@latest build"], ["npx other"]],
   ["Bash(bash *tools/*)", ["bash my/tools/a.sh -c"], ["bash -c 'rm x' tools/", "bash tools/../../a.sh"]],
   ["Bash(find *)", ["find . -name '*.ts'"], ["find . -exec rm {} \\;", "find . -delete", "find . $X"]],
@@ -167,6 +187,14 @@ describe("under an unrestricted shell", () => {
   ])("still denies %j", (command) => {
     for (const grants of ["bash(*)", "*"]) expect(codeOf(grants, command)).toBe("CATASTROPHIC");
   });
+});
+
+test.each(["$(", '"$(', "<("])("%s nested without end is refused before it is parsed", (opener) => {
+  vi.mocked(parse).mockClear();
+  expect(codeOf("Bash", `echo ${opener.repeat(20_000)}`)).toBe("UNPROVABLE");
+  expect(parse).not.toHaveBeenCalled();
+  expect(codeOf("Bash", `echo ${"$(date) ".repeat(500)}`)).toBe("GRANTED");
+  expect(parse).toHaveBeenCalled();
 });
 
 test("disallowed-tools sees through wrappers", () => {

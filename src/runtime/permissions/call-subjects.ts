@@ -7,10 +7,13 @@ import { simpleCommandsOf } from "./shell-commands.js";
 import { coversCommand, resemblesCommand } from "./shell-pattern.js";
 import { quote, type Subject, type Surroundings, Unprovable } from "./subject.js";
 import { fieldsOf, kindOf, mainKeysOf, pathsIn, type ToolInput, type ToolKind } from "./tool-kinds.js";
+import { urlSubject } from "./url-subject.js";
 import { matchesWildcard } from "./wildcard.js";
 
-/** Any other text beside a command, such as `env` or `cwd`, could change what the command does. */
-const SHELL_REMARKS = ["description", "explanation", "reason", "timeout"];
+/** Any other argument beside a command, such as `env` or `sudo`, could change what the command does. */
+const REMARK_KEY = /^(?:description|explanation|reason|timeout)$/;
+const LIMIT_KEY = /timeout|background|^max/i;
+const FOLDER_KEY = /^(?:cwd|work(?:ing)?_?dir(?:ectory)?|directory|dir_path)$/i;
 /** PowerShell has no parser here, so only words that cannot hold an operator are judged. */
 const PLAIN_WORDS = /^[\w ./\\:=-]+$/;
 const MAX_JSON_LENGTH = 64 * 1024;
@@ -21,9 +24,9 @@ export function subjectsOf(tool: string, input: unknown, around: Surroundings): 
   const fields = fieldsOf(tool, input);
   switch (kind) {
     case "shell":
-      return commandsOf(kind, fields).flatMap((line) => shellSubjects(line, around));
+      return commandsOf(kind, fields, around).flatMap((line) => shellSubjects(line, around));
     case "powershell":
-      return commandsOf(kind, fields).map(powerShellSubject);
+      return commandsOf(kind, fields, around).map(powerShellSubject);
     case "read":
     case "write":
       return fileSubjects(pathsIn(fields), kind, around);
@@ -50,14 +53,18 @@ function mainValuesOf(kind: ToolKind, fields: ToolInput): string[] {
   throw new Unprovable(`the call gives no ${keys[0]} as text`);
 }
 
-function commandsOf(kind: ToolKind, fields: ToolInput): string[] {
+function commandsOf(kind: ToolKind, fields: ToolInput, { workspace }: Surroundings): string[] {
   for (const [key, value] of Object.entries(fields)) {
-    if (!value || typeof value === "number" || value === true) continue;
-    if (!mainKeysOf(kind).includes(key) && !SHELL_REMARKS.includes(key)) {
-      throw new Unprovable(`the argument ${quote(key)} may change what the command does`);
-    }
+    if (mainKeysOf(kind).includes(key) || REMARK_KEY.test(key) || isUnset(value)) continue;
+    if (LIMIT_KEY.test(key) && (value === true || typeof value === "number")) continue;
+    if (FOLDER_KEY.test(key) && [".", "./", workspace].some((folder) => folder === value)) continue;
+    throw new Unprovable(`the argument ${quote(key)} may change what the command does`);
   }
   return mainValuesOf(kind, fields);
+}
+
+function isUnset(value: unknown): boolean {
+  return value === undefined || ["null", "false", '""', "[]", "{}"].includes(JSON.stringify(value));
 }
 
 function shellSubjects(line: string, around: Surroundings): Subject[] {
@@ -88,21 +95,6 @@ function powerShellSubject(line: string): Subject {
 function fileSubjects(paths: unknown[], access: Access, around: Surroundings): Subject[] {
   if (paths.length === 0) throw new Unprovable("the call names no path");
   return paths.flatMap((path) => pathSubjects(path, access, around));
-}
-
-function urlSubject(text: string): Subject {
-  // URL parsers disagree about these characters, and so about the host.
-  const url = /[\s\\\p{Cc}]/u.test(text) ? null : URL.parse(text);
-  if (!url || !/^https?:\/\/[^/@]+(?:\/|$)/i.test(text)) {
-    throw new Unprovable(`${quote(text)} is not a plain http or https URL`);
-  }
-  return {
-    label: `the URL ${quote(url.href)}`,
-    matches: (pattern) =>
-      pattern.startsWith("domain:")
-        ? matchesWildcard(pattern.slice("domain:".length).trim().toLowerCase(), url.hostname)
-        : matchesWildcard(pattern, url.href),
-  };
 }
 
 function jsonSubject(input: unknown): Subject {

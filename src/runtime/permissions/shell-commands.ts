@@ -1,7 +1,7 @@
 /** Cuts a command line into simple commands. Only syntax that is known to do nothing else gets through. */
 
 import { type Command, type CommandArgument, parse, type Redirection, type Statement } from "unbash";
-import { readWord, UNKNOWN } from "./shell-words.js";
+import { isComputed, readWord, UNKNOWN } from "./shell-words.js";
 import { quote, Unprovable } from "./subject.js";
 
 export interface SimpleCommand {
@@ -18,7 +18,7 @@ type Node = Statement | Statement["command"];
 
 const MAX_LINE_LENGTH = 64 * 1024;
 /** A line may be continued between words. Within one, shells disagree on what is joined. */
-const UNCLEAR_TEXT = /(?![\t\n])\p{Cc}|[^ \t\n]\\\n|\\$/u;
+const UNCLEAR_TEXT = /(?![\t\n])\p{Cc}|[^ \t\n]\\\n(?![ \t])|\\$/u;
 
 const CONSTRUCTS: Partial<Record<Node["type"], string>> = {
   Subshell: "a subshell",
@@ -60,7 +60,7 @@ function readCommand(command: Command, text: string): SimpleCommand {
   if (!command.name) throw new Unprovable(`${quote(text)} changes the shell instead of running a program`);
   const program = readWord(command.name);
   const args = command.args.map(readArgument);
-  if (program.includes(UNKNOWN)) throw new Unprovable(`the program ${quote(command.name.text)} is computed`);
+  if (isComputed(program)) throw new Unprovable(`the program ${quote(command.name.text)} is computed`);
   if (EVALUATORS.has(program) || (NAME_TAKERS.has(program) && args.some(mayHoldSubscript))) {
     throw new Unprovable(`${quote(text)} can run its arguments as code`);
   }
@@ -69,7 +69,7 @@ function readCommand(command: Command, text: string): SimpleCommand {
 }
 
 function mayHoldSubscript(word: string): boolean {
-  return /^-[a-z]*[vp]|[[(]/.test(word) || word.includes(UNKNOWN);
+  return /^-[a-z]*[vp]|[[(]/.test(word) || isComputed(word);
 }
 
 function readArgument(argument: CommandArgument): string {
@@ -85,7 +85,7 @@ function readRedirect(redirect: Redirection, command: Command): string[] {
   const { operator, descriptor } = redirect;
   const target = redirect.target ? readWord(redirect.target) : UNKNOWN;
   const isPlain = !descriptor || (descriptor.type === "FileDescriptor" && descriptor.value < 10);
-  if (!isPlain || target.includes(UNKNOWN)) throw new Unprovable("a redirect is computed");
+  if (!isPlain || isComputed(target)) throw new Unprovable("a redirect is computed");
   // To sh, `a &>/dev/null b` is `a &` followed by the command `b`.
   if (operator.startsWith("&") && (command.args.at(-1) ?? command.name ?? redirect).pos > redirect.pos) {
     throw new Unprovable(`sh would run the words after ${operator} as a second command`);

@@ -1,8 +1,11 @@
+import { readdirSync } from "node:fs";
 import { posix } from "node:path";
 import { resolvePath } from "../../context.js";
+import { ifPresent } from "../../disk/read.js";
 import { placesOf } from "./path-subjects.js";
+import { realPathOf } from "./real-path.js";
 import type { SimpleCommand } from "./shell-commands.js";
-import { UNKNOWN } from "./shell-words.js";
+import { GLOB, isComputed, mayBecome, UNKNOWN } from "./shell-words.js";
 import type { Surroundings } from "./subject.js";
 import { matchesWildcard } from "./wildcard.js";
 
@@ -11,26 +14,20 @@ const GAP = "\0";
 const PATTERN_WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
 
 export const SHELLS = new Set(["sh", "bash", "dash", "zsh", "ksh"]);
-const FIND_ACTION = /^-(?:exec|execdir|ok|okdir|delete|fls|fprint[0f]?)$/;
+const FIND_ACTIONS = "-exec -execdir -ok -okdir -delete -fls -fprint -fprint0 -fprintf".split(" ");
 export const SHELL_CODE_FLAG = /^[-+](?=[a-zA-Z]+$)[^c]*c/;
 
 /** Whether a grant's pattern covers one simple command. */
 export function coversCommand(pattern: string, command: SimpleCommand, around: Surroundings): boolean {
   const { assignments, words } = command;
   const all = patternWords(pattern);
-  const wantedAssignments = all.slice(
-    0,
-    Math.max(
-      0,
-      all.findIndex((word) => !/^\w+=/.test(word)),
-    ),
-  );
+  const programAt = all.findIndex((word) => !/^\w+=/.test(word));
+  const wantedAssignments = all.slice(0, Math.max(0, programAt));
   const wanted = all.slice(wantedAssignments.length);
   // Word by word, or `ls*` would cover `ls=1 rm x`.
-  if (wantedAssignments.length !== assignments.length) return false;
-  if (!wantedAssignments.every((word, index) => matchesWildcard(word, assignments[index] ?? "")))
-    return false;
   return (
+    wantedAssignments.length === assignments.length &&
+    wantedAssignments.every((word, index) => matchesWildcard(word, assignments[index] ?? "")) &&
     matchesWords(wanted, words) &&
     !hidesAnotherProgram(wanted, words) &&
     wanted.every((word) => keepsToFolder(word, words, around))
@@ -57,13 +54,12 @@ function hidesAnotherProgram(wanted: string[], [program = "", ...args]: string[]
   if (program.includes("/") && !/^\*|\//.test(wanted[0] ?? "")) return true;
   const unnamed = args.filter((word) => !wanted.includes(word));
   const name = posix.basename(program);
-  if (name === "find") return unnamed.some((word) => FIND_ACTION.test(word) || word.includes(UNKNOWN));
+  if (name === "find") return unnamed.some((word) => FIND_ACTIONS.some((action) => mayBecome(word, action)));
   if (!SHELLS.has(name)) return false;
   // What follows a script's name belongs to the script.
-  const takesOptions = /^[-+]/.test(args[0] ?? "") || args[0]?.startsWith(UNKNOWN);
-  return (
-    takesOptions === true && unnamed.some((word) => SHELL_CODE_FLAG.test(word) || word.includes(UNKNOWN))
-  );
+  const [first = ""] = args;
+  const takesOptions = /^[-+]/.test(first) || isComputed(first.charAt(0));
+  return takesOptions && unnamed.some((word) => SHELL_CODE_FLAG.test(word) || isComputed(word));
 }
 
 /** Where a pattern's word names a folder, as `scripts/*` does, neither `..` nor a link may lead out of it. */
@@ -72,15 +68,30 @@ function keepsToFolder(wanted: string, words: string[], around: Surroundings): b
   if (star < 0 || !wanted.includes("/")) return true;
   const start = wanted.slice(0, star);
   const candidates = words.filter((word) => word.startsWith(start));
-  return candidates.every((word) => {
-    const isClimbing = word
-      .slice(start.lastIndexOf("/") + 1)
-      .split(/[/\\]/)
-      .includes("..");
-    if (isClimbing || word.includes(UNKNOWN)) return false;
-    if (!start.includes("/") || start.includes("://")) return true;
+  const isUrl = start.includes("://");
+  const isInFolder = (word: string) => {
+    const steps = word.slice(start.lastIndexOf("/") + 1).split(/[/\\]/);
+    if (steps.includes("..")) return false;
+    if (isUrl || !start.includes("/")) return true;
     // The placeholder keeps a final slash from being dropped.
     const prefix = resolvePath(`${start}_`, { cwd: around.workspace, home: around.home }).slice(0, -1);
     return placesOf(word, "read", around).every((place) => `${place}/`.startsWith(prefix));
-  });
+  };
+  return candidates.every((word) => expansionsOf(word, around)?.every(isInFolder));
+}
+
+/** What a word could become, if that can be told. It can for a glob in the last name of a path. */
+function expansionsOf(word: string, { workspace, home }: Surroundings): string[] | undefined {
+  if (!isComputed(word)) return [word];
+  const folder = word.slice(0, word.lastIndexOf("/") + 1);
+  if (word.includes(UNKNOWN) || isComputed(folder)) return undefined;
+  const glob = word.slice(folder.length);
+  const path = realPathOf(
+    workspace,
+    folder.replace(/^~(?=\/)/, () => home),
+  );
+  const names = [...(ifPresent(() => readdirSync(path)) ?? []), ...(glob.startsWith(".") ? [".."] : [])];
+  const matches = names.filter((name) => mayBecome(glob, name));
+  // A glob that matches nothing is passed on as it is.
+  return [glob.replaceAll(GLOB, "*"), ...matches].map((name) => folder + name);
 }

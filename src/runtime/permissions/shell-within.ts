@@ -16,6 +16,7 @@ const MAX_SCRIPT_LENGTH = 256 * 1024;
 const MAX_SYNTAX_DEPTH = 100;
 const MAX_NESTING = 8;
 const MAX_WRAPPERS = 32;
+const SPLIT_OPTION = /^(?:-S|--split-string=?)/;
 
 /** Programs that run their arguments, each with its options that take a value. */
 const WRAPPERS = new Map<string, string[]>([
@@ -33,6 +34,8 @@ const WRAPPERS = new Map<string, string[]>([
 export function commandsWithin(line: string, nesting = 0): SightedCommand[] {
   if (line.length > MAX_SCRIPT_LENGTH) throw new Unprovable("the command is longer than 256 KiB");
   if (nesting > MAX_NESTING) throw new Unprovable(`the command nests shells over ${MAX_NESTING} deep`);
+  // The parser reads a line again for each level of nesting, which can take it many seconds.
+  if (parenthesisDepth(line) > MAX_SYNTAX_DEPTH) throw new Unprovable("the command nests too deeply");
   const found: SightedCommand[][] = [];
   const visit = (node: SyntaxNode, depth: number): void => {
     if (depth > MAX_SYNTAX_DEPTH) throw new Unprovable("the command nests too deeply");
@@ -44,6 +47,16 @@ export function commandsWithin(line: string, nesting = 0): SightedCommand[] {
   };
   visit(parse(line), 0);
   return found.flat();
+}
+
+function parenthesisDepth(line: string): number {
+  let depth = 0;
+  let deepest = 0;
+  for (const [mark] of line.matchAll(/[()]/g)) {
+    depth = mark === "(" ? depth + 1 : Math.max(0, depth - 1);
+    deepest = Math.max(deepest, depth);
+  }
+  return deepest;
 }
 
 function sight(command: Command, nesting: number): SightedCommand[] {
@@ -58,15 +71,8 @@ function unwrap([path = "", ...args]: string[], wrappers = 0): string[] {
   const program = posix.basename(path);
   const takesValue = WRAPPERS.get(program);
   if (!takesValue || (program === "command" && /^-[vV]/.test(args[0] ?? ""))) return [program, ...args];
-  const splitAt = program === "env" ? args.findIndex((word) => /^(?:-S|--split-string)/.test(word)) : -1;
-  if (splitAt >= 0)
-    return [
-      "eval",
-      args
-        .slice(splitAt)
-        .join(" ")
-        .replace(/^(?:-S|--split-string=?)/, ""),
-    ];
+  const splitAt = program === "env" ? args.findIndex((word) => SPLIT_OPTION.test(word)) : -1;
+  if (splitAt >= 0) return ["eval", args.slice(splitAt).join(" ").replace(SPLIT_OPTION, "")];
   const start = args.findIndex(
     (word, index) => !/^-|^\w+=|^[\d.]+[smhd]?$/.test(word) && !takesValue.includes(args[index - 1] ?? ""),
   );

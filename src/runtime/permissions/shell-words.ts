@@ -1,8 +1,11 @@
 import type { Word, WordPart } from "unbash";
 import { quote, Unprovable } from "./subject.js";
+import { matchesWildcard } from "./wildcard.js";
 
-/** Stands where the shell will put text of its own: a variable, or the names that a glob or brace list yields. */
+/** Stands where the shell will put text of its own, from a variable or a brace list. */
 export const UNKNOWN = "\x01";
+/** Stands where the shell will put a part of a file's name. */
+export const GLOB = "\x02";
 
 const CONSTRUCTS: Partial<Record<WordPart["type"], string>> = {
   CommandExpansion: "a command substitution",
@@ -16,13 +19,25 @@ const PLAIN_VARIABLE = /^\$(?:\w+|\{\w+\}|[?$])$/;
 /** A range of letters can yield a backtick, and a `$` in a list can begin an expansion. */
 const PLAIN_BRACES = /^\{(?:\d+\.\.\d+|[\w/*-]*(?:\.[\w/*-]+)*(?:,[\w/*-]*(?:\.[\w/*-]+)*)+)\}$/;
 const PLAIN_GLOB = /^(?:[*?]+|\[[\w!^.-]+\])$/;
-/** Braces are left alone when they close around one plain word, as in `HEAD@{1}` and `{}`. */
-const MAY_EXPAND = /[$`]|\{(?![\w-]*\})/;
+/** Braces around one plain word are no list: `{}`, `HEAD@{2.days.ago}`, `{{.Name}}`. */
+const INERT_BRACES = /\{\{(?:\.?[\w-])*\}\}|\{(?:\.?[\w-])*\}/g;
+const MAY_EXPAND = /[$`]|\{(?!\})/;
 const MAY_EXPAND_IN_QUOTES = /`|\$[\w([{=~^+]/;
 
 /** A word as the program will receive it. */
 export function readWord({ parts, text, value }: Word): string {
-  return parts ? parts.map(readPart).join("") : readLiteral(text, value, MAY_EXPAND);
+  if (parts) return parts.map(readPart).join("");
+  // A final `$`, as in `grep end$`, begins nothing.
+  return readLiteral(text.replace(/\$$/, "."), value, MAY_EXPAND);
+}
+
+export function isComputed(word: string): boolean {
+  return word.includes(UNKNOWN) || word.includes(GLOB);
+}
+
+/** Whether the shell could turn `word` into `text`. */
+export function mayBecome(word: string, text: string): boolean {
+  return word.includes(UNKNOWN) || matchesWildcard(word.replaceAll(GLOB, "*"), text);
 }
 
 function readPart(part: WordPart): string {
@@ -39,7 +54,7 @@ function readPart(part: WordPart): string {
     case "BraceExpansion":
       return PLAIN_BRACES.test(part.text) ? UNKNOWN : refuse(part);
     case "Glob":
-      return PLAIN_GLOB.test(part.text) ? UNKNOWN : refuse(part);
+      return PLAIN_GLOB.test(part.text) ? GLOB : refuse(part);
     default:
       return refuse(part);
   }
@@ -51,7 +66,8 @@ function readQuotedPart(part: WordPart): string {
 
 /** The parser reads bash. Where it sees plain text that another shell might expand, it is not relied on. */
 function readLiteral(text: string, value: string, expands: RegExp): string {
-  if (expands.test(text.replace(/\\./gs, "."))) throw new Unprovable(`a shell may expand ${quote(text)}`);
+  const active = text.replace(/\\./gs, ".").replace(INERT_BRACES, "{}");
+  if (expands.test(active)) throw new Unprovable(`a shell may expand ${quote(text)}`);
   return value;
 }
 
