@@ -3,8 +3,7 @@ import { decodeText } from "../disk/read.js";
 import { CapfindError, type Diagnostic } from "../errors.js";
 import { readSkillBytes } from "../skill/parse.js";
 import { emptyConfig, readConfigFile } from "./acl/config.js";
-import { existingFolder, userContext } from "./agent.js";
-import { ownPart } from "./parts.js";
+import { existingFolder, ownPart, userContext } from "./places.js";
 import { readSchedules, type Schedule } from "./schedules.js";
 
 /** One folder that defines a durable agent. It has nothing to do with the option `agentDirs`. */

@@ -1,8 +1,5 @@
-import { statSync } from "node:fs";
-import { type Context, createContext, type Environment, resolvePath } from "../context.js";
-import { ifPresent } from "../disk/read.js";
-import { CapfindError } from "../errors.js";
 import { emptyConfig, readConfig } from "./acl/config.js";
+import { type AgentDir, loadAgentDir } from "./agent-dir.js";
 import {
   AGENT_OPTIONS,
   type AgentConfig,
@@ -10,11 +7,14 @@ import {
   SESSION_OPTIONS,
   type SessionOptions,
 } from "./options.js";
+import { existingFolder, userContext } from "./places.js";
 import { openSession, type Session } from "./session.js";
 
 export interface Agent {
   /** Reads the skill folders now. Nothing that happens in one session reaches another. */
   session(workspace: string, options?: SessionOptions): Session;
+  /** Reads an AgentDir with this agent's `env`. */
+  loadAgentDir(folder: string): AgentDir;
 }
 
 /** `config` may be just the path of an `.acl` file, or ACL text. */
@@ -31,16 +31,6 @@ export function createAgent(config: string | AgentConfig = {}): Agent {
       const context = userContext(env, existingFolder(workspace, userContext(env)));
       return openSession(folders, { ...options, host: options.host ?? settings.host }, context, env);
     },
+    loadAgentDir: (folder) => loadAgentDir(folder, { env }),
   };
-}
-
-/** To a host's tools `~` is the user's real home, wherever `CAPFIND_HOME` points. */
-export function userContext(env: Environment, cwd?: string): Context {
-  return createContext({ env: { ...env, CAPFIND_HOME: undefined }, cwd });
-}
-
-export function existingFolder(path: string, context: Context): string {
-  const folder = resolvePath(String(path), context);
-  if (ifPresent(() => statSync(folder))?.isDirectory()) return folder;
-  throw new CapfindError("NOT_FOUND", `${folder} is not a folder.`, "Give the path of a folder that exists.");
 }

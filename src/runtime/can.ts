@@ -9,10 +9,10 @@ import { trustGate } from "../finder/skill-trust.js";
 import { isSkillFileName, readSkill } from "../skill/parse.js";
 import { subjectOf } from "../trust/overrides.js";
 import { blockedError, trustOf } from "../trust/status.js";
-import { userContext } from "./agent.js";
 import { type Decision, judge } from "./permissions/judge.js";
+import { userContext } from "./places.js";
 import { skillFromFile } from "./skills/skill.js";
-import { jsonObjectIn } from "./tools/arguments.js";
+import { decodeInput } from "./tools/arguments.js";
 
 export interface Question {
   /** An ID, a folder or a file. */
@@ -39,11 +39,10 @@ export async function can(catalog: Catalog, { skill: wanted, tool, argument }: Q
     const hint = "Set its kind to instruction or tool.";
     throw new CapfindError("INVALID_SKILL", `${file} has a kind that the runtime does not load.`, hint);
   }
-  const input = argument === undefined ? {} : (jsonObjectIn(argument) ?? argument);
   return {
     skill: skill.name,
     tool,
-    ...judge(skill.policy, tool, input, { workspace: cwd, home }),
+    ...judge(skill.policy, tool, decodeInput(argument ?? {}), { workspace: cwd, home }),
     diagnostics: diagnostics.filter(({ code }) => code === "INVALID_GRANT"),
   };
 }

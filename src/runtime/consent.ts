@@ -15,6 +15,13 @@ export function requireGrants(skills: Skill[], { tool, input }: ToolCall, around
   }
 }
 
+export function requireAnyGrant(loaded: Skill[], { tool, input }: ToolCall, around: Surroundings): void {
+  const grantsIt = ({ kind, policy }: Skill) =>
+    kind === "instruction" && judge(policy, tool, input, around).allowed;
+  if (loaded.some(grantsIt)) return;
+  throw new CapfindError("NOT_GRANTED", `No loaded instruction skill grants this call of ${tool}.`, CARRY_ON);
+}
+
 export async function requireHostConsent(host: Host | undefined, call: ToolCall): Promise<void> {
   const permission = host?.authorize ? await host.authorize(call) : "allow";
   if (permission === "allow") return;

@@ -1,6 +1,6 @@
 import { asCapfindError, CapfindError, messageOf } from "../errors.js";
 import { clip } from "../text.js";
-import { requireConfirmation, requireGrants, requireHostConsent } from "./consent.js";
+import { requireAnyGrant, requireConfirmation, requireGrants, requireHostConsent } from "./consent.js";
 import type { CallOptions, Host, HostTool, ToolCall, ToolResult, ToolSpec } from "./host.js";
 import { offersTool } from "./permissions/judge.js";
 import type { Surroundings } from "./permissions/subject.js";
@@ -10,6 +10,7 @@ import { Run, untilAborted } from "./run.js";
 import type { Library } from "./skills/library.js";
 import type { Registry } from "./skills/registry.js";
 import type { Skill } from "./skills/skill.js";
+import { decodeInput } from "./tools/arguments.js";
 import { SEARCH_SKILLS, searchSkills } from "./tools/search-skills.js";
 import { readSkillRequest, requireInvocable, roleOf, SKILL, unknownSkill } from "./tools/skill.js";
 
@@ -17,6 +18,8 @@ interface Setting {
   sessionId: string;
   host: Host | undefined;
   maxSteps: number;
+  /** Whether a call outside any skill needs a grant too. */
+  restrictsOrdinaryCalls: boolean;
   around: Surroundings;
   registry: Registry;
   library: Library | undefined;
@@ -50,7 +53,7 @@ export class Dispatcher {
       const tool = this.#resolveName(name);
       const call = {
         tool,
-        input: tool === SKILL.name ? readSkillRequest(input) : input,
+        input: tool === SKILL.name ? readSkillRequest(input) : decodeInput(input),
         sessionId: this.#setting.sessionId,
         skills: run?.skills.map((skill) => skill.name) ?? [],
         context: options.context,
@@ -109,11 +112,18 @@ export class Dispatcher {
   }
 
   async #permit(call: ToolCall, run: Run | undefined): Promise<void> {
-    const { host, around } = this.#setting;
-    requireGrants(run?.skills ?? [], call, around);
+    const { host } = this.#setting;
+    this.#requireGrants(call, run?.skills ?? []);
     await requireHostConsent(host, call);
     // A link may have changed while the host was asking.
-    if (host?.authorize) requireGrants(run?.skills ?? [], call, around);
+    if (host?.authorize) this.#requireGrants(call, run?.skills ?? []);
+  }
+
+  #requireGrants(call: ToolCall, running: Skill[]): void {
+    const { around, registry, restrictsOrdinaryCalls } = this.#setting;
+    const isOrdinary = running.length === 0 && this.#hostTools.has(call.tool);
+    if (isOrdinary && restrictsOrdinaryCalls) requireAnyGrant(registry.all(), call, around);
+    else requireGrants(running, call, around);
   }
 
   async #execute(call: ToolCall, signal: AbortSignal, run: Run | undefined): Promise<ToolResult> {

@@ -27,6 +27,8 @@ export interface SessionOptions {
   agentDirs?: string[];
   /** Whether the skills in the user's capfind library can be found and run too. Default: false. */
   library?: boolean;
+  /** Whether `tool` and `run` may make only the calls that some loaded instruction skill grants. Default: false. */
+  enforceActiveSkillToolRestrictions?: boolean;
   /** Return a reason to keep a skill out of the session. Built-in skills are not checked. */
   validateSkill?(skill: Skill): string | undefined;
   /** Text that opens the system prompt. */
@@ -66,6 +68,7 @@ export const SESSION_OPTIONS: OptionShapes<SessionOptions> = {
   inlineSkills: shape.array(shape.object({})),
   agentDirs: folders,
   library: shape.boolean,
+  enforceActiveSkillToolRestrictions: shape.boolean,
   validateSkill: callback,
   instructions: shape.string,
   persona: shape.string,

@@ -4,7 +4,7 @@ import { Cron } from "croner";
 import { CapfindError, type Diagnostic, messageOf, skipped } from "../errors.js";
 import { readSkill } from "../skill/parse.js";
 import { collapseSpace, compareText } from "../text.js";
-import { ownPart } from "./parts.js";
+import { ownPart } from "./places.js";
 import { isOff } from "./skills/skill.js";
 
 export interface Schedule {

@@ -2,7 +2,7 @@ import { Cron } from "croner";
 import * as shape from "../disk/shape.js";
 import { type Diagnostic, messageOf } from "../errors.js";
 import type { Agent } from "./agent.js";
-import { type AgentDir, loadAgentDir } from "./agent-dir.js";
+import type { AgentDir } from "./agent-dir.js";
 import type { ToolResult } from "./host.js";
 import {
   callback,
@@ -55,7 +55,7 @@ export function serveAgentDir(
   options: ServeOptions = {},
 ): ServedAgent {
   checkOptions(options, SERVE_OPTIONS);
-  const agentDir = typeof folder === "string" ? loadAgentDir(folder) : folder;
+  const agentDir = typeof folder === "string" ? agent.loadAgentDir(folder) : folder;
   const { workspace = agentDir.path, timezone = "UTC", onRun = warnOfFailure, ...shared } = options;
   const open = ({ name }: Schedule) =>
     agent.session(workspace, {

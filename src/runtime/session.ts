@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Context, createContext, type Environment } from "../context.js";
+import { type Context, createContext, type Environment, resolvePath } from "../context.js";
 import { CapfindError, type Diagnostic } from "../errors.js";
 import type { FolderConfig } from "./acl/config.js";
 import { Dispatcher } from "./dispatcher.js";
@@ -7,9 +7,11 @@ import type { CallOptions, ToolResult, ToolSpec } from "./host.js";
 import type { SessionOptions } from "./options.js";
 import { type Decision, judge } from "./permissions/judge.js";
 import { discoverSkills } from "./skills/discover.js";
+import { checkAgentFolder } from "./skills/folder.js";
 import { Library } from "./skills/library.js";
 import { Registry } from "./skills/registry.js";
 import { type InlineSkill, type Skill, skillFromInline } from "./skills/skill.js";
+import { decodeInput } from "./tools/arguments.js";
 import { SEARCH_SKILLS } from "./tools/search-skills.js";
 import { SKILL, unknownSkill } from "./tools/skill.js";
 
@@ -34,6 +36,8 @@ export interface Session {
   addSkill(skill: InlineSkill): void;
   /** Returns whether `addSkill` had added it. */
   removeSkill(name: string): boolean;
+  /** Like the option `agentDirs`: `diagnostics` gains a warning if the folder holds skills. */
+  registerAgentDir(folder: string): void;
   /** Cancels whatever is running, and frees the indexes. */
   close(): void;
 }
@@ -57,7 +61,15 @@ export function openSession(
     : undefined;
   const around = { workspace: context.cwd, home: context.home };
   const role = [options.instructions, personaText(options.persona, registry)];
-  const dispatcher = new Dispatcher({ sessionId: id, host, maxSteps, around, registry, library });
+  const dispatcher = new Dispatcher({
+    sessionId: id,
+    host,
+    maxSteps,
+    restrictsOrdinaryCalls: options.enforceActiveSkillToolRestrictions ?? false,
+    around,
+    registry,
+    library,
+  });
 
   const systemPrompt = () => {
     const hasSkills = library !== undefined || registry.invocable().length > 0;
@@ -76,7 +88,8 @@ export function openSession(
     },
     tool: (name, input = {}, callOptions = {}) => dispatcher.call(name, input, callOptions),
     run: (prompt, { signal } = {}) => dispatcher.runModel({ system: systemPrompt(), prompt }, signal),
-    can: (name, tool, input) => judge((registry.get(name) ?? unknownSkill(name)).policy, tool, input, around),
+    can: (name, tool, input) =>
+      judge((registry.get(name) ?? unknownSkill(name)).policy, tool, decodeInput(input), around),
     addSkill(inline) {
       const skill = skillFromInline(inline);
       const objection = options.validateSkill?.(skill);
@@ -85,6 +98,9 @@ export function openSession(
       registry.add(skill);
     },
     removeSkill: (name) => registry.remove(name),
+    registerAgentDir(folder) {
+      diagnostics.push(...checkAgentFolder(resolvePath(folder, context)));
+    },
     close() {
       dispatcher.close();
       registry.dropIndex();

@@ -99,6 +99,17 @@ test("a failed run does not end the schedule, runs never overlap, and stop cance
   ]);
 });
 
+test("the folder's config is read with the agent's env", () => {
+  const folder = agentDir({
+    "agent.acl": 'skill_dirs = env("TEAM_SKILLS")',
+    "team/ledger.md": skillFile("ledger"),
+    "schedules/a.md": schedule("cron: 0 12 * * *"),
+  });
+  const agent = createAgent({ host: fakeHost(vi.fn()), env: { TEAM_SKILLS: "team" } });
+  const [{ session }] = serve(agent, folder, { builtinSkills: false }).schedules;
+  expect(session.skills).toMatchObject([{ name: "ledger" }]);
+});
+
 test("times are in UTC unless a zone is given", () => {
   const folder = agentDir({ "schedules/a.md": schedule("cron: 0 12 * * *") });
   const agent = createAgent({ host: fakeHost(vi.fn()) });

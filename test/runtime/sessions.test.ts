@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createAgent } from "../../src/runtime/index.js";
 import { linkFolder, sandbox, writeFiles } from "../support/sandbox.js";
-import { skillFile } from "./support.js";
+import { calling, fakeHost, skillFile } from "./support.js";
 
 function setUp(files) {
   const box = sandbox();
@@ -24,7 +24,10 @@ test("the built-in skills load cleanly, can be found and can only read", async (
   expect(session.diagnostics).toEqual([]);
   expect((await found(session, "review my pull request"))[0]).toBe("code-review");
   expect((await found(session, "are we ready to release?"))[0]).toBe("release-readiness");
-  for (const name of namesIn(session)) {
+  for (const { name, body } of session.skills) {
+    for (const command of body.match(/(?<=`)git [^`]+/g) ?? []) {
+      expect(session.can(name, "bash", command).allowed, command).toBe(true);
+    }
     expect(session.can(name, "read", "a.ts").allowed).toBe(true);
     expect(session.can(name, "write", "a.ts").allowed).toBe(false);
     expect(session.can(name, "bash", "git diff HEAD --output=a.ts").allowed).toBe(false);
@@ -102,7 +105,42 @@ test("skills listed in agentDirs are reported and not loaded", () => {
   });
   const session = open({ agentDirs: ["flat", "workers"] }, { acl: 'agent_dirs = "folders"' });
   expect(codesIn(session)).toEqual(["SKILLS_IN_AGENT_DIRS", "SKILLS_IN_AGENT_DIRS"]);
+  session.registerAgentDir("workers");
+  session.registerAgentDir("flat");
+  expect(codesIn(session)).toEqual(Array(3).fill("SKILLS_IN_AGENT_DIRS"));
   expect(session.skills).toEqual([]);
+});
+
+test("ordinary calls need a grant only under enforceActiveSkillToolRestrictions", async () => {
+  const { open } = setUp({
+    "project/.a3s/skills/a.md": skillFile("a", { "allowed-tools": "Bash(ls *)" }),
+    "project/.a3s/skills/b.md": granting("b"),
+    "project/.a3s/skills/c.md": skillFile("c", { kind: "tool", "allowed-tools": "Write" }),
+  });
+  const calls = [
+    ["bash", "ls"],
+    ["read", "a"],
+    ["search_skills", "a"],
+    ["bash", "rm a"],
+    ["write", "a"],
+  ];
+  const host = fakeHost(calling(...calls));
+  const [free, restricted] = [false, true].map((enforceActiveSkillToolRestrictions) =>
+    open({ host, enforceActiveSkillToolRestrictions }),
+  );
+  expect((await free.run("Go.")).output).toBe("ok ok ok ok ok");
+  expect((await restricted.run("Go.")).output).toBe("ok ok ok NOT_GRANTED NOT_GRANTED");
+  expect((await restricted.tool("write", "a")).error).toBe("NOT_GRANTED");
+  expect((await restricted.tool("Skill", "c")).output).toMatch(/NOT_GRANTED ok$/);
+});
+
+test("arguments given as JSON text are checked and passed on as the same object", async () => {
+  const host = fakeHost(calling(["read", '{"file_path": "/elsewhere"}'], ["read", '{"file_path": "a"}']));
+  const { open } = setUp({ "project/.a3s/skills/a.md": skillFile("a", { "allowed-tools": "Read(**)" }) });
+  const session = open({ host });
+  expect((await session.tool("Skill", "a")).output).toBe("NO_MATCH ok");
+  expect(host.executed).toEqual([["read", { file_path: "a" }]]);
+  expect(session.can("a", "read", '{"file_path": "/elsewhere"}').allowed).toBe(false);
 });
 
 test.each([

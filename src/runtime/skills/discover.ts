@@ -5,7 +5,7 @@ import { type Diagnostic, skipped } from "../../errors.js";
 import { SHIPPED_SKILLS } from "../../package-info.js";
 import { emptyConfig, type FolderConfig, readConfigFile } from "../acl/config.js";
 import type { SessionOptions } from "../options.js";
-import { ownPart } from "../parts.js";
+import { ownPart } from "../places.js";
 import { checkAgentFolder, readSkillFile, readSkillFolder } from "./folder.js";
 import { type Reading, type Skill, skillFromInline } from "./skill.js";
 

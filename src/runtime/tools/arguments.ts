@@ -10,17 +10,18 @@ export function textIn(fields: Record<string, unknown>, ...keys: string[]): stri
   return texts.map((text) => text.trim()).find(Boolean);
 }
 
-/** The object that `text` spells in JSON, if it does. */
-export function jsonObjectIn(text: string): Record<string, unknown> | undefined {
-  if (!text.trimStart().startsWith("{")) return undefined;
+/** Model APIs hand over arguments as JSON text. Any other text is the tool's main argument, and stays as it is. */
+export function decodeInput(input: unknown): unknown {
+  if (typeof input !== "string" || !input.trimStart().startsWith("{")) return input;
   try {
-    return JSON.parse(text);
+    return JSON.parse(input);
   } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
+    if (error instanceof SyntaxError) return input;
     throw error;
   }
 }
 
 function fieldsIn(input: unknown, mainKey: string): Record<string, unknown> {
-  return typeof input === "string" ? (jsonObjectIn(input) ?? { [mainKey]: input }) : Object(input);
+  const decoded = decodeInput(input);
+  return typeof decoded === "string" ? { [mainKey]: decoded } : Object(decoded);
 }
