@@ -18,6 +18,13 @@ export const HOOK_EVENTS: Readonly<Record<string, string>> = {
 
 /** `args` are `AGENT MODE [NAME=VALUE…]`. Reads the client's event on stdin and gives the JSON to print. */
 export function answerHook([agent = "", mode, ...variables]: string[]): object {
+  if (mode === undefined) {
+    // A person typed this, and would be left waiting for input.
+    console.error(
+      "Clients run this before a prompt. Try `capfind auto test PROMPT` to see what it would do.",
+    );
+    return {};
+  }
   try {
     const hint = findHint(JSON.parse(decodeText(readFileSync(0))), mode, variables);
     if (hint === undefined) return {};
@@ -40,7 +47,7 @@ interface HookEvent {
   cursor_version?: unknown;
 }
 
-function findHint(event: HookEvent, mode: string | undefined, variables: string[]) {
+function findHint(event: HookEvent, mode: string, variables: string[]): string | undefined {
   const prompt = event.prompt ?? event.extra?.user_message;
   // Cursor runs Claude Code's hooks too, and does not take their answer.
   if (typeof prompt !== "string" || event.cursor_version) return undefined;

@@ -65,7 +65,8 @@ function register(draft: Draft, slot: Slot, server: Server, options: RegisterOpt
     return { ...outcome, path };
   };
   if (entry === undefined) return write(target.entry(server), { status: "added" });
-  if (isSwitchedOff(draft.context, slot, options) && !options.force) {
+  const isOff = isSwitchedOff(draft.context, slot, options);
+  if (isOff && !options.force) {
     return { status: "conflict", path, detail: "Its entry is disabled. Enable it in the client." };
   }
   const kind = kindOf(entry, server);
@@ -74,7 +75,7 @@ function register(draft: Draft, slot: Slot, server: Server, options: RegisterOpt
     const env = server.env && { ...environmentOf(entry), ...server.env };
     const { disabled: _disabled, enabled: _enabled, ...kept } = tableAt(entry);
     const isCurrent = kind === "same" && (!env || isDeepStrictEqual(env, environmentOf(entry)));
-    if (isCurrent && !isSwitchedOff(draft.context, slot, options)) return { status: "unchanged", path };
+    if (isCurrent && !isOff) return { status: "unchanged", path };
     return write({ ...kept, ...target.entry({ ...server, env }) }, { status: "updated" });
   }
   return refusal(kind, slot, options) ?? write(target.entry(server), { status: "updated" });
@@ -100,8 +101,8 @@ function refusal(kind: Kind, { path, entry }: Slot, options: RegisterOptions): O
     };
   }
   // Arguments and addresses may hold secrets.
-  const other =
-    kind === "other copy" ? "another copy or library" : (commandLineOf(entry)[0] ?? "something else");
+  const program = commandLineOf(entry)[0]?.split(/\s/)[0] ?? "something else";
+  const other = kind === "other copy" ? "another copy or library" : program;
   return { status: "conflict", path, detail: `Its entry points to ${other}. Add --force to go on.` };
 }
 
@@ -113,9 +114,9 @@ function findSlot(
 ): Slot | undefined {
   const client = clientById(agent);
   const target = TARGETS[agent];
+  if (!target) return undefined;
   const inProject = project && (client.projectConfigs ?? []).map((file) => join(project, file));
   const paths = inProject || configsOf(draft.context, client);
-  if (!target) return undefined;
   const keys: Slot["keys"] = [target.serversKey, name];
   const slots = paths.map((path) => {
     const entry = valueAt(parseConfig(draft.text(path) ?? "", path), keys);
