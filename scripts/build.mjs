@@ -3,6 +3,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildQuickBundle } from "./quick-bundle.mjs";
 
 const root = join(import.meta.dirname, "..");
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -12,7 +13,7 @@ const tsc = join(dirname(fileURLToPath(import.meta.resolve("typescript/package.j
 execFileSync(process.execPath, [tsc, "--project", root, "--noCheck"], { stdio: "inherit" });
 
 // Node's ES module loader alone costs half of a cold search, so each command starts from one CommonJS bundle.
-// The bundle of `capfind` holds the commands that must be quick and leaves the others to the modules above.
+// That of `capfind` only chooses between the quick bundle and the modules above.
 const leaveProgramUnbundled = {
   name: "leave-program-unbundled",
   setup(bundler) {
@@ -22,17 +23,22 @@ const leaveProgramUnbundled = {
 const inlined = new Set(["@exodus/bytes", "porter2", "fastest-levenshtein"]);
 const entries = { capfind: "src/cli/main.ts", "acore-semantic": "src/acore/main.ts" };
 
-await build({
+const options = {
   absWorkingDir: root,
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(join(root, path)))),
-  outdir: "dist",
-  outExtension: { ".js": ".cjs" },
   bundle: true,
   minifyWhitespace: true,
   platform: "node",
   target: "node20",
   external: Object.keys(manifest.dependencies).filter((name) => !inlined.has(name)),
   define: { "import.meta.dirname": "__dirname" },
-  plugins: [leaveProgramUnbundled],
   logLevel: "warning",
+};
+
+await buildQuickBundle(options);
+await build({
+  ...options,
+  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(join(root, path)))),
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  plugins: [leaveProgramUnbundled],
 });

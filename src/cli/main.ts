@@ -1,22 +1,24 @@
 #!/usr/bin/env node
-import { createCli, reportFailure } from "./cli.js";
-import { quickSearch } from "./search-output.js";
-import { Terminal } from "./terminal.js";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Script } from "node:vm";
 
-/** A prompt hook and a well-formed search skip loading the argument parser and the rest of the program. */
 async function main(args: string[]): Promise<void> {
-  if (args[0] === "hook") {
-    const { answerHook } = await import("../routing/hook.js");
-    return new Terminal(1, process.env).line(JSON.stringify(answerHook(args.slice(1))));
-  }
-  const cli = createCli();
-  try {
-    if (args[0] === "search" && (await quickSearch(cli, args.slice(1)))) return;
-  } catch (error) {
-    return reportFailure(cli, error);
-  }
+  const mayBeQuick = args[0] === "hook" || args[0] === "search";
+  if (mayBeQuick && (await loadQuickCommands().runQuickly(args))) return;
   const { runProgram } = await import("./program.js");
   await runProgram(args);
+}
+
+/**
+ * Compiling would take a sixth of a hook's time, so the build stores V8's bytecode beside the bundle.
+ * Another version of V8 ignores it and compiles the source.
+ */
+function loadQuickCommands(): typeof import("./quick.js") {
+  const filename = join(import.meta.dirname, "quick.bundle");
+  const cachedData = readFileSync(`${filename}.bytecode`);
+  const start = new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext();
+  return start(require, import.meta.dirname, (specifier: string) => import(specifier), {});
 }
 
 void main(process.argv.slice(2));

@@ -1,0 +1,45 @@
+// Builds the commands that must start quickly into one function, with its bytecode. src/cli/main.ts loads both.
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
+import { build } from "esbuild";
+
+const SQLITE = "@photostructure/sqlite";
+
+// Resolving the package and loading its wrapper, which only adds what capfind never calls, takes 6 ms.
+const loadSqliteAddonDirectly = {
+  name: "load-sqlite-addon-directly",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^@photostructure\/sqlite$/ }, () => ({ path: SQLITE, namespace: "addon" }));
+    bundler.onLoad({ filter: /./, namespace: "addon" }, () => ({
+      resolveDir: dirname(fileURLToPath(import.meta.resolve(SQLITE))),
+      contents: `
+        const folders = require.resolve.paths("${SQLITE}").map((folder) => folder + "/${SQLITE}");
+        const folder = folders.find(require("node:fs").existsSync);
+        module.exports = require("node-gyp-build/node-gyp-build.js")(folder);`,
+    }));
+  },
+};
+
+export async function buildQuickBundle(options) {
+  const { outputFiles } = await build({
+    ...options,
+    entryPoints: ["src/cli/quick.ts"],
+    format: "cjs",
+    minifyWhitespace: false,
+    write: false,
+    plugins: [loadSqliteAddonDirectly],
+  });
+  // A script that comes from bytecode cannot import by itself.
+  const body = outputFiles[0].text.replace(/\bimport\(/g, "importModule(");
+  const source = `(function (require, __dirname, importModule, module) {${body}\nreturn module.exports;})`;
+  const filename = join(options.absWorkingDir, "dist", "quick.bundle");
+  // V8 compiles a function when it is first called, unless told otherwise. The flag is part of what it checks.
+  setFlagsFromString("--no-lazy");
+  const script = new Script(source, { filename });
+  setFlagsFromString("--lazy");
+  writeFileSync(filename, source);
+  writeFileSync(`${filename}.bytecode`, script.createCachedData());
+}
