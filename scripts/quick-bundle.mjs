@@ -41,5 +41,8 @@ export async function buildQuickBundle(options) {
   const script = new Script(source, { filename });
   setFlagsFromString("--lazy");
   writeFileSync(filename, source);
-  writeFileSync(`${filename}.bytecode`, script.createCachedData());
+  writeFileSync(
+    `${filename}.${process.version}-${process.platform}-${process.arch}`,
+    script.createCachedData(),
+  );
 }

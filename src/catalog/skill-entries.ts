@@ -103,7 +103,7 @@ function skillEntry(skill: Skill, precedence: number): Entry {
   return {
     record: skill,
     precedence,
-    textKey: `${revision}\0${name}\0${category}`,
+    textKey: JSON.stringify([revision, name, category]),
     text() {
       // Read a second time, since the bodies of a large library do not fit in memory together.
       const bytes = ifPresent(() => readSkillBytes(sourcePath));

@@ -6,6 +6,8 @@ import { isSkillFileName } from "../skill/parse.js";
 import { compareText } from "../text.js";
 
 const SKIPPED_FOLDERS = new Set([".git", "node_modules", "__pycache__", ".curator_backups", ".archive"]);
+/** A library's backups, which a source registered around it would otherwise bring back. */
+const BACKUP_FOLDER = "_changes";
 /** A transaction stages its work under such names, beside the target. */
 const SCRATCH_PREFIX = ".capfind-";
 const MAX_DEPTH = 64;
@@ -85,8 +87,7 @@ class Walker {
     const inSkill = place.inSkill || main !== undefined;
     if (!inSkill) this.options.onFolder?.(place.path, place.depth);
     for (const entry of entries) {
-      if (entry === main || SKIPPED_FOLDERS.has(entry.name) || entry.name.startsWith(SCRATCH_PREFIX))
-        continue;
+      if (entry === main || isSkipped(entry.name)) continue;
       if (this.options.flat && !inSkill && !entry.isDirectory() && /\.md$/i.test(entry.name)) {
         this.addFile(place, entry, true);
       } else if (entry.isDirectory()) {
@@ -184,6 +185,10 @@ class Walker {
   private warn(code: string, path: string, detail: string, hint: string): void {
     this.diagnostics.push({ level: "warning", code, path, detail, hint });
   }
+}
+
+function isSkipped(name: string): boolean {
+  return SKIPPED_FOLDERS.has(name) || name === BACKUP_FOLDER || name.startsWith(SCRATCH_PREFIX);
 }
 
 /** Joined by hand: `path.join` normalises, which is slow and needless here. */

@@ -41,12 +41,14 @@ export function createServer(catalog: Catalog): Server {
 }
 
 async function callTool(catalog: Catalog, name: string, given: object, client = ""): Promise<CallToolResult> {
+  const notices: string[] = [];
   try {
-    const result = await audited(catalog.context, name, given, () => toolNamed(name).call(catalog, given));
+    const call = () => toolNamed(name).call(catalog, given, (notice) => notices.push(notice));
+    const result = await audited(catalog.context, name, given, call);
     // Gemini CLI parses the text into `structuredContent` unless one is given, and then rejects an array there.
     const needsObject = Array.isArray(result) && client.startsWith("gemini");
     return {
-      content: [{ type: "text", text: JSON.stringify(result) }],
+      content: [JSON.stringify(result), ...notices].map((text) => ({ type: "text", text })),
       ...(needsObject && { structuredContent: { results: result } }),
     };
   } catch (error) {

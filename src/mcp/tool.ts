@@ -2,18 +2,21 @@ import * as z from "zod";
 import type { Catalog } from "../catalog/catalog.js";
 import { CapfindError } from "../errors.js";
 
+/** Adds a remark for the model after the result, whose own shape the contract fixes. */
+type Notify = (notice: string) => void;
+
 export interface Tool {
   name: string;
   /** Sent with every request by some clients, so every word has to earn its place. */
   description: string;
   readOnly: boolean;
   input: z.ZodObject;
-  call(catalog: Catalog, given: unknown): Promise<unknown>;
+  call(catalog: Catalog, given: unknown, notify: Notify): Promise<unknown>;
 }
 
 interface ToolDefinition<Fields extends z.ZodRawShape> extends Omit<Tool, "input" | "call"> {
   input: Fields;
-  run(catalog: Catalog, input: z.infer<z.ZodObject<Fields>>): unknown;
+  run(catalog: Catalog, input: z.infer<z.ZodObject<Fields>>, notify: Notify): unknown;
 }
 
 export function defineTool<Fields extends z.ZodRawShape>({ run, ...tool }: ToolDefinition<Fields>): Tool {
@@ -21,9 +24,9 @@ export function defineTool<Fields extends z.ZodRawShape>({ run, ...tool }: ToolD
   return {
     ...tool,
     input,
-    async call(catalog, given) {
+    async call(catalog, given, notify) {
       const parsed = input.safeParse(given);
-      if (parsed.success) return run(catalog, parsed.data);
+      if (parsed.success) return run(catalog, parsed.data, notify);
       const faults = parsed.error.issues.map(({ path, message }) => [...path, message].join(": "));
       const hint = `${tool.name} takes: ${Object.keys(tool.input).join(", ") || "no arguments"}.`;
       throw new CapfindError("INVALID_ARGUMENT", `${faults.join("; ")}.`, hint);

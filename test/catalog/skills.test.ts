@@ -239,6 +239,15 @@ describe("awkward folders", () => {
     ]);
   });
 
+  test("identical files without a name are each found by their folder", async () => {
+    const box = sandbox({
+      ".claude/skills/kiln/SKILL.md": "Notes.",
+      ".claude/skills/loom/SKILL.md": "Notes.",
+    });
+    for (const name of ["kiln", "loom"])
+      expect(await search(openCatalog(box), name)).toMatchObject([{ name }]);
+  });
+
   test("folders that link to each other are walked once", async () => {
     const box = sandbox(skillsIn("a/one", "b/two"));
     linkFolder(join(box.home, "a"), join(box.home, ".claude/skills/a"));
