@@ -1,10 +1,10 @@
-import { chmodSync, chownSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { systemCode } from "../errors.js";
+import { chmodSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { type Fingerprint, fingerprint, isOccupied } from "./fingerprint.js";
 import type { Change } from "./journal.js";
 import type { WriteStep } from "./plan.js";
 import { checkHolds, type Operation, PreconditionError } from "./resolve-plan.js";
-import { copyTree, deleteTree } from "./tree.js";
+import { gatherPieces, setAside, tryToRename } from "./set-aside.js";
+import { copyTree, deleteTree, keepOwner } from "./tree.js";
 
 interface Scratch {
   staged: string;
@@ -36,7 +36,7 @@ export function swap(change: Change, scratch: Scratch): void {
     move(change.from, change, scratch);
     return;
   }
-  if (change.before !== "absent" && !replacesFile(change)) renameSync(change.path, scratch.aside);
+  if (change.before !== "absent" && !replacesFile(change)) setAside(change.path, scratch.aside);
   if (change.after !== "absent") renameSync(scratch.staged, change.path);
 }
 
@@ -45,6 +45,7 @@ export function swap(change: Change, scratch: Scratch): void {
  * run again. Returns false, having overwritten nothing, if someone else has changed the path meanwhile.
  */
 export function unswap(change: Change, scratch: Scratch): boolean {
+  gatherPieces(change.from ?? change.path, scratch.aside);
   if (change.from !== undefined) return unmove(change.from, change, scratch);
   if (change.before === "absent") return withdraw(change, scratch);
   if (!isOccupied(scratch.aside)) return true;
@@ -63,24 +64,13 @@ function stageFile(step: WriteStep, { path, before }: Change, staged: string): v
   if (!isNew) chmodSync(staged, statSync(path).mode);
 }
 
-/** Under `sudo`, a user's config must not become root's. */
-function keepOwner(original: string, successors: string[]): void {
-  if (process.getuid?.() !== 0) return;
-  const { uid, gid } = statSync(original);
-  if (uid !== 0) for (const path of successors) chownSync(path, uid, gid);
-}
-
 function move(from: string, { path, after }: Change, { staged, aside }: Scratch): void {
-  try {
-    renameSync(from, path);
-  } catch (error) {
-    if (systemCode(error) !== "EXDEV") throw error;
-    copyTree(from, staged, { replacesOriginal: true });
-    checkHolds(from, after);
-    checkHolds(staged, after);
-    renameSync(from, aside);
-    renameSync(staged, path);
-  }
+  if (tryToRename(from, path)) return;
+  copyTree(from, staged, { replacesOriginal: true });
+  checkHolds(from, after);
+  checkHolds(staged, after);
+  setAside(from, aside);
+  renameSync(staged, path);
 }
 
 function unmove(from: string, change: Change, scratch: Scratch): boolean {

@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  chownSync,
   closeSync,
   constants,
   copyFileSync,
@@ -11,6 +12,7 @@ import {
   readlinkSync,
   rmdirSync,
   type Stats,
+  statSync,
   symlinkSync,
   unlinkSync,
   utimesSync,
@@ -62,6 +64,13 @@ export function deleteTree(path: string): void {
 export function deleteIfEmpty(folder: string): void {
   if (ifPresent(() => lstatSync(folder))?.isDirectory() && readdirSync(folder).length === 0)
     rmdirSync(folder);
+}
+
+/** Under `sudo`, a user's config must not become root's. */
+export function keepOwner(original: string, successors: string[]): void {
+  if (process.getuid?.() !== 0) return;
+  const { uid, gid } = statSync(original);
+  if (uid !== 0) for (const path of successors) chownSync(path, uid, gid);
 }
 
 /** Waits until a file's bytes, or a folder's names, would survive a power cut. */

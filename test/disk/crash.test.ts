@@ -1,4 +1,5 @@
-import {
+import fs, {
+  chmodSync,
   existsSync,
   mkdtempSync,
   readFileSync,
@@ -8,9 +9,11 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { fingerprint } from "../../src/disk/fingerprint.js";
 import { backupPath, readHistory } from "../../src/disk/history.js";
 import { recover, transact } from "../../src/disk/transaction.js";
 import { planUndo } from "../../src/disk/undo.js";
@@ -76,6 +79,29 @@ describe.runIf(hasOtherDisk)("across file systems", () => {
   });
 });
 
+// Mounting a real overlay takes root, so `onOverlay` stands in for one.
+describe("folders that an overlay file system cannot rename", () => {
+  const arrange = () => {
+    const bench = workbench();
+    writeFiles(bench.root, { "store/replaced/scripts/a.sh": "echo", "store/moved/scripts/b.sh": "echo" });
+    chmodSync(bench.at("store/replaced/scripts"), 0o770);
+    bench.plan.steps[3].expect = fingerprint(bench.at("store/replaced"));
+    const folders = ["store/replaced", "store/replaced/scripts", "store/moved", "lonely/removed"];
+    return { ...bench, lower: folders.map(bench.at) };
+  };
+
+  it("are replaced, moved and removed wholly or not at all wherever that meets EACCES", () =>
+    expectAllOrNothing({ fault: "EACCES", arrange, call: (bench) => onOverlay(bench.lower, bench.apply) }));
+
+  it("come back whole with undo", () => {
+    const bench = arrange();
+    const before = snapshot(bench.root);
+    onOverlay(bench.lower, bench.apply);
+    transact(bench.ledger, () => planUndo(bench.ledger));
+    expect(snapshot(bench.root)).toEqual(before);
+  });
+});
+
 describe("recovery", () => {
   it("can itself be stopped at any step and run again", async () => {
     for (let at = 1, struck = true; struck; at++) {
@@ -127,4 +153,25 @@ async function killBeforeCommit(bench) {
   await bench.spawn(faultEnv({ fault: "kill", at: 3, under: journalDraft }));
   expect(JSON.parse(readFileSync(join(bench.ledger.folder, "journal.json"), "utf8")).state).toBe("swapping");
   expect(existsSync(bench.at("lonely/removed"))).toBe(false);
+}
+
+/** Runs `call` with these folders in a lower layer. One that is made again after being removed is not. */
+function onOverlay(folders, call) {
+  const lower = new Set(folders);
+  const { renameSync, rmdirSync } = fs;
+  fs.renameSync = (from, to) => {
+    if (lower.has(from)) throw Object.assign(new Error("EXDEV"), { code: "EXDEV", syscall: "rename" });
+    renameSync(from, to);
+  };
+  fs.rmdirSync = (path) => {
+    rmdirSync(path);
+    lower.delete(path);
+  };
+  syncBuiltinESMExports();
+  try {
+    call();
+  } finally {
+    Object.assign(fs, { renameSync, rmdirSync });
+    syncBuiltinESMExports();
+  }
 }
