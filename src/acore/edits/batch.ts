@@ -1,0 +1,170 @@
+import { append, type Graph } from "../graph/graph.js";
+import type { GraphNode } from "../graph/model.js";
+import type { Input } from "../project/inputs.js";
+import { type SourceFile, withText } from "../project/source-file.js";
+import type { Edit, EditOperation, Target } from "../protocol/edit-operations.js";
+import type { EditKind } from "../protocol/scalars.js";
+import type { IdMap } from "../protocol/shapes.js";
+import { Refusal, unknownNodes } from "../refusal.js";
+import { addressee, admit, checkGuards, checkProfile } from "./admit.js";
+import { type EditContext, invalid, isSameText, type Rewrite, type Splice, textMismatch } from "./family.js";
+import { composeIdMaps, followNodes, idMapOf, invertIdMap, translator } from "./id-map.js";
+import { composeIntents, type Intent, intentOf, NO_INTENT } from "./intent.js";
+import { type EditBase, FAMILIES, offersOf } from "./offers.js";
+import { declarationAt } from "./repair.js";
+
+export interface BatchStep {
+  operation: EditOperation;
+  /** As it was just before the step. */
+  node: GraphNode;
+  /** From the step before. */
+  idMap: IdMap;
+  /** The id, after the last step so far, of what this one created. */
+  created?: string;
+}
+
+/** Compiles the base with some files replaced. */
+export type Compile = (files: Map<string, Input>) => Graph;
+
+/** Runs edits in order on a private copy. Only the caller decides whether the end state is good enough. */
+export class Batch {
+  readonly base: EditBase;
+  readonly steps: BatchStep[] = [];
+  /** By path: the first and the last content of each edited file. */
+  readonly files = new Map<string, { before: Input; after: Input }>();
+  readonly touchedDeclarations = new Set<string>();
+  graph: Graph;
+  idMap: IdMap = [];
+  intent: Intent = NO_INTENT;
+  readonly #compile: Compile;
+
+  constructor(base: EditBase, compile: Compile) {
+    this.base = base;
+    this.graph = base.graph;
+    this.#compile = compile;
+  }
+
+  run(operations: EditOperation[]): void {
+    for (const [index, operation] of operations.entries()) {
+      let original: GraphNode | undefined;
+      try {
+        if (operation.kind === "replace_region" && operations.length > 1) {
+          throw invalid("region_alone", "replace_region must be the only operation of its batch.");
+        }
+        checkProfile(this.base, operation);
+        const node = addressee(this.graph, operation, (target) => this.#resolve(target));
+        original = this.#inBase(node);
+        this.#apply(operation, node, original);
+      } catch (error) {
+        throw error instanceof Refusal ? locate(error, index, operation, original) : error;
+      }
+    }
+  }
+
+  #apply(operation: EditOperation, node: GraphNode, original: GraphNode | undefined): void {
+    const offer = admit(this.graph, node, operation);
+    checkGuards(this.base, original ?? node, operation);
+    const expectText = (text: string) => {
+      // The client read the base, and an earlier step may have edited inside this node since.
+      const read = original ? offersOf(this.base.graph, original, operation.kind).offers : [];
+      if (![offer, ...read].some((known) => isSameText(known.text ?? "", text)))
+        throw textMismatch(offer.text ?? "");
+    };
+    const resolve = (target: Target) => this.#resolve(target);
+    const rewrite = rewriteBy(
+      operation.kind,
+      { graph: this.graph, node, offer, resolve, expectText },
+      operation,
+    );
+    const before = this.graph;
+    this.#splice(rewrite.splices);
+
+    const succession = followNodes(before, this.graph, rewrite);
+    const idMap = idMapOf(succession);
+    const translate = translator(idMap);
+    for (const step of this.steps) step.created &&= translate(step.created) ?? undefined;
+    this.intent = composeIntents(this.intent, this.idMap, intentOf(operation, rewrite, succession), idMap);
+    this.idMap = composeIdMaps(this.idMap, idMap);
+    const isCreation = "element" in operation || ("op" in operation && operation.op === "create");
+    this.#checkHandle(operation);
+    this.steps.push({ operation, node, idMap, created: isCreation ? succession.inserted[0]?.id : undefined });
+  }
+
+  #splice(splices: Splice[]): void {
+    const byFile = new Map<SourceFile, Splice[]>();
+    for (const splice of splices) {
+      append(byFile, splice.file, splice);
+      this.touchedDeclarations.add(declarationAt(this.graph, splice.file.path, splice));
+    }
+    for (const [file, own] of byFile) {
+      const before = this.files.get(file.path)?.before ?? file.input;
+      this.files.set(file.path, { before, after: withText(file, splicedText(file.source.text, own)) });
+    }
+    this.graph = this.#compile(new Map([...this.files].map(([path, { after }]) => [path, after])));
+  }
+
+  #resolve(target: Target): GraphNode {
+    let id: string | null | undefined;
+    if (typeof target === "string") {
+      if (!this.base.graph.node(target)) throw unknownNodes([target]);
+      id = translator(this.idMap)(target);
+    } else {
+      const step = this.steps.find(({ operation }) => handleOf(operation) === target.handle);
+      const message = `No earlier operation has the handle \`${target.handle}\`.`;
+      if (!step) throw new Refusal("invalid_arguments", "unknown_handle", message, { target });
+      id = step.created;
+    }
+    const node = id ? this.graph.node(id) : undefined;
+    if (node) return node;
+    const message = `${JSON.stringify(target)} names nothing at this point of the batch.`;
+    throw new Refusal("unsupported_operation", "group_unresolvable", message);
+  }
+
+  #inBase(node: GraphNode): GraphNode | undefined {
+    const id = translator(invertIdMap(this.idMap))(node.id);
+    return id === null ? undefined : this.base.graph.node(id);
+  }
+
+  #checkHandle(operation: EditOperation): void {
+    const handle = handleOf(operation);
+    if (handle && this.steps.some((step) => handleOf(step.operation) === handle)) {
+      throw invalid("duplicate_handle", `The handle \`${handle}\` is given twice.`);
+    }
+  }
+}
+
+export function handleOf(operation: EditOperation): string | undefined {
+  return "handle" in operation ? operation.handle : undefined;
+}
+
+function rewriteBy<Kind extends EditKind>(kind: Kind, context: EditContext, operation: Edit<Kind>): Rewrite {
+  return FAMILIES[kind].rewrite(context, operation);
+}
+
+function splicedText(text: string, splices: Splice[]): string {
+  let [result, offset] = ["", 0];
+  for (const splice of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    result += text.slice(offset, splice.start) + splice.text;
+    offset = splice.end;
+  }
+  return result + text.slice(offset);
+}
+
+/** Adds which operation was refused, and where to look next. */
+function locate(refusal: Refusal, index: number, operation: EditOperation, node?: GraphNode): Refusal {
+  const { code, message, facts } = refusal;
+  const property = "property" in operation ? operation.property : undefined;
+  const params = { nodes: [node?.id] };
+  const reread = { operation: "node.get", reason: "Read the node's current values.", params };
+  const relist = {
+    operation: "node.edits",
+    reason: "See what it offers.",
+    params: { ...params, include_unavailable: true },
+  };
+  return new Refusal(code, facts.reason, message, {
+    next_actions: node ? [...(code === "precondition_failed" ? [reread] : []), relist] : undefined,
+    target: node && { node: node.id, path: node.file.path, property },
+    ...facts,
+    operation_index: index,
+  });
+}

@@ -1,0 +1,51 @@
+import type { Graph } from "../graph/graph.js";
+import type { Finding } from "../graph/model.js";
+import type { Span } from "../language/syntax.js";
+import type { Repair } from "../protocol/shapes.js";
+
+export interface RepairVerdict extends Repair {
+  isAccepted: boolean;
+  /** Declarations that gained errors. */
+  regressed: string[];
+}
+
+/**
+ * An edit of a broken project must leave fewer errors, and give more to no declaration
+ * but a broken one that it touched.
+ */
+export function judgeRepair(base: Graph, result: Graph, touched: Set<string>): RepairVerdict {
+  // Errors that a syntax error was hiding are not the fault of the edit that brings them to light.
+  const revealed = base.masked.filter(
+    ({ file }) => result.project.files.get(file.path)?.module.problems.length === 0,
+  );
+  const known = [...base.errors, ...revealed];
+  const before = countByDeclaration(base, known);
+  const regressed = [...countByDeclaration(result, result.errors)]
+    .filter(([name, count]) => count > (before.get(name) ?? 0) && !(touched.has(name) && before.has(name)))
+    .map(([name]) => name);
+  return {
+    isAccepted: result.errors.length < known.length && regressed.length === 0,
+    regressed,
+    base_state: base.state,
+    base_errors: base.errors.length,
+    result_state: result.state,
+    result_errors: result.errors.length,
+    touched: [...touched].slice(0, 50),
+  };
+}
+
+/** `<path>: <kind> <name>` of the member at a place. A view counts as its owner. */
+export function declarationAt(graph: Graph, path: string, span: Span): string {
+  let node = graph.nodeAt(path, span);
+  while (node?.kind === "element" || node?.kind === "conditional") node = node.parent;
+  return node ? `${path}: ${node.kind} ${node.name}` : `${path}: module ${path}`;
+}
+
+function countByDeclaration(graph: Graph, errors: Finding[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const error of errors) {
+    const name = declarationAt(graph, error.file.path, error);
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  return counts;
+}
