@@ -1,0 +1,28 @@
+import type { Catalog } from "../catalog/catalog.js";
+import type { ProbedServer } from "../catalog/probe/probe.js";
+import type { RefreshReport } from "../catalog/refresh.js";
+
+export interface RefreshRequest {
+  /** Skip the walk if the last one is younger than this and no root or config has moved. */
+  ifStaleHours?: number;
+  /** Start the user's local MCP servers, and index their tools. */
+  probeTools?: boolean;
+  /** Servers to probe although they would be skipped. Implies `probeTools`. */
+  allow?: string[];
+}
+
+export interface RefreshResult extends RefreshReport {
+  /** What became of each server, if they were probed. */
+  servers?: ProbedServer[];
+}
+
+export async function refresh(
+  catalog: Catalog,
+  { ifStaleHours, probeTools, allow }: RefreshRequest = {},
+): Promise<RefreshResult> {
+  if (!probeTools && !allow) return catalog.refresh({ ifStaleHours });
+  const probing = await import("../catalog/probe/probe.js");
+  const { servers, diagnostics } = await probing.probeTools(catalog.context, { allow });
+  const report = await catalog.refresh({ ifStaleHours });
+  return { ...report, diagnostics: [...diagnostics, ...report.diagnostics], servers };
+}
