@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -21,7 +21,6 @@ const leaveProgramUnbundled = {
   },
 };
 const inlined = new Set(["@exodus/bytes", "porter2", "fastest-levenshtein"]);
-const entries = { capfind: "src/cli/main.ts", "acore-semantic": "src/acore/main.ts" };
 
 const options = {
   absWorkingDir: root,
@@ -37,7 +36,7 @@ const options = {
 await buildQuickBundle(options);
 await build({
   ...options,
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(join(root, path)))),
+  entryPoints: { capfind: "src/cli/main.ts", "acore-semantic": "src/acore/main.ts" },
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
   plugins: [leaveProgramUnbundled],

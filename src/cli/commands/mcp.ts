@@ -1,8 +1,8 @@
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Command } from "commander";
 import { Catalog } from "../../catalog/catalog.js";
+import { LineTransport } from "../../line-transport.js";
 import { createServer } from "../../mcp/server.js";
-import { LineTransport } from "../../mcp/stdio.js";
 import type { Cli } from "../cli.js";
 import { examples } from "../options.js";
 

@@ -5,7 +5,7 @@ import {
   parseJSONRPCMessage,
   type Transport,
 } from "@modelcontextprotocol/server";
-import { escapeInJson } from "../text.js";
+import { escapeInJson } from "./text.js";
 
 /**
  * One JSON-RPC message a line. Unlike the SDK's transport it answers a line that it cannot read,
