@@ -8,8 +8,8 @@ import { confidenceFloor, logistic } from "../../src/search/confidence.js";
 import { hashTerm } from "../../src/search/pair-filter.js";
 import type { Candidate, Ranking } from "../../src/search/ranking.js";
 import { Embedder } from "../../src/semantic/embedder.js";
-import { type FusionWeights, fuse, fusedSignals, gather, MIN_CONFIDENCE } from "../../src/semantic/fusion.js";
-import { baselineOf, meaningOf, textToEmbed } from "../../src/semantic/meaning.js";
+import { type FusionWeights, fuse, fusedSignals, gather } from "../../src/semantic/fusion.js";
+import { baselineOf, embedHeading, type Heading, meaningOf } from "../../src/semantic/meaning.js";
 import { enabledModel } from "../../src/semantic/settings.js";
 import { VectorIndex } from "../../src/semantic/vector-index.js";
 import { VectorStore } from "../../src/semantic/vector-store.js";
@@ -19,8 +19,8 @@ import { fitLogistic, type Model } from "./logistic-regression.js";
 import { type Library, libraries, type Trial } from "./trials.js";
 
 const FOLDS = 5;
-const GRID: FusionWeights[] = [0.01, 0.03, 0.05].flatMap((doubtful) =>
-  [0.06, 0.08, 0.1, 0.13, 0.16].map((confident) => ({ doubtful, confident })),
+const GRID: FusionWeights[] = [0.06, 0.08, 0.11, 0.14].flatMap((words) =>
+  [0, 0.15, 0.25, 0.35].map((sizePower) => ({ words, sizePower })),
 );
 
 /** How one trial came out under one choice of weights. */
@@ -42,7 +42,7 @@ function byWords(library: Library): Result[] {
     const ranking = library.index.score(trial.query);
     const ranked = ranking.rescore(ranking.best(20, undefined)).sort((a, b) => b.score - a.score);
     const signals = ranked[0] && { ...ranking.signals(ranked[0]) };
-    return resultOf(library, trial, ranking, ranked, signals, confidenceFloor(library.entries.length));
+    return resultOf(library, trial, ranking, ranked, signals);
   });
 }
 
@@ -52,13 +52,9 @@ async function byMeaning(folder: string): Promise<Result[][]> {
   const results: Result[][] = GRID.map(() => []);
   for (const library of all) {
     const documents = await vectorsOf(
-      "document",
-      library.entries.map(({ document }) => textToEmbed(document)),
+      library.entries.map(({ document: { name, description } }) => ({ name, description })),
     );
-    const queries = await vectorsOf(
-      "query",
-      library.trials.map(({ query }) => query),
-    );
+    const queries = await vectorsOf(library.trials.map(({ query }) => query));
     const index = new VectorIndex(new Map(documents.entries()));
     for (const [at, trial] of library.trials.entries()) {
       const bytes = Float32Array.from(queries[at] ?? []);
@@ -69,12 +65,12 @@ async function byMeaning(folder: string): Promise<Result[][]> {
         index,
         baseline,
       );
-      const { pool, wordConfidence } = gather(ranking, meaning, undefined);
+      const pool = gather(ranking, meaning, undefined);
       for (const [point, weights] of GRID.entries()) {
-        const fused = fuse(pool, wordConfidence, weights);
-        const signals = fused[0] && fusedSignals(ranking, fused[0], wordConfidence);
+        const fused = fuse(ranking, pool, weights);
+        const signals = fused[0] && fusedSignals(ranking, pool, fused[0]);
         const ranked = fused.map(({ candidate }) => candidate);
-        results[point]?.push(resultOf(library, trial, ranking, ranked, signals, MIN_CONFIDENCE));
+        results[point]?.push(resultOf(library, trial, ranking, ranked, signals));
       }
     }
   }
@@ -89,11 +85,15 @@ async function cachedModel(library: string) {
   const embedder = await Embedder.load(context, model);
   const store = new VectorStore(context, model);
   let stored = store.all();
-  async function vectorsOf(role: "query" | "document", texts: string[]): Promise<Int8Array[]> {
-    const keyOf = (text: string) => sha256(role + text);
+  async function vectorsOf(texts: (string | Heading)[]): Promise<Int8Array[]> {
+    const keyOf = (text: string | Heading) => sha256(JSON.stringify(text));
     const fresh = new Map<string, Float32Array>();
-    for (const text of texts)
-      if (!stored.has(keyOf(text))) fresh.set(keyOf(text), await embedder[role](text));
+    for (const text of texts.filter((each) => !stored.has(keyOf(each)))) {
+      fresh.set(
+        keyOf(text),
+        await (typeof text === "string" ? embedder.query(text) : embedHeading(embedder, text)),
+      );
+    }
     if (fresh.size > 0) {
       store.add(fresh);
       stored = store.all();
@@ -109,7 +109,6 @@ function resultOf(
   ranking: Ranking,
   ranked: Candidate[],
   signals: Result["signals"],
-  floor: number,
 ): Result {
   const shown = unique(ranked.map(({ doc }) => entries[doc]?.label ?? "")).slice(0, 3);
   const isAlwaysShown = ranked[0] && (ranked[0].exact || ranking.holdsKeywords(ranked[0].doc));
@@ -117,7 +116,7 @@ function resultOf(
     trial,
     isHit: shown.some((label) => trial.relevant.includes(label)),
     signals,
-    floor: isAlwaysShown ? 0 : floor,
+    floor: isAlwaysShown ? 0 : confidenceFloor(entries.length),
   };
 }
 

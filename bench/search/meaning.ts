@@ -3,7 +3,7 @@ import type { Context } from "../../src/context.js";
 import { search } from "../../src/finder/search.js";
 import { Embedder } from "../../src/semantic/embedder.js";
 import { disable, enable, planEnable } from "../../src/semantic/enable.js";
-import { textToEmbed } from "../../src/semantic/meaning.js";
+import type { Heading } from "../../src/semantic/meaning.js";
 import { enabledModel, type Model } from "../../src/semantic/settings.js";
 import { VectorStore } from "../../src/semantic/vector-store.js";
 import { printTable } from "../support/report.js";
@@ -36,8 +36,7 @@ export async function copyVectors({ context }: Workspace, model: Model): Promise
   const store = new VectorStore(context, model);
   const stored = store.all();
   const texts = await withCatalog(context, textsOf);
-  const originalOf = ({ name, description }: { name: string; description: string }) =>
-    textToEmbed({ name: name.replace(/-v\d+$/, ""), description });
+  const originalOf = ({ name, description }: Heading) => `${name.replace(/-v\d+$/, "")} ${description}`;
   const originals = new Map(
     texts.filter(({ key }) => stored.has(key)).map((text) => [originalOf(text), text.key]),
   );

@@ -1,7 +1,7 @@
 import type { Context } from "../context.js";
 import { CapfindError } from "../errors.js";
 import { Embedder } from "../semantic/embedder.js";
-import { baselineOf, type Meaning, meaningOf, textToEmbed } from "../semantic/meaning.js";
+import { baselineOf, embedHeading, type Heading, type Meaning, meaningOf } from "../semantic/meaning.js";
 import type { Model } from "../semantic/settings.js";
 import { VectorIndex } from "../semantic/vector-index.js";
 import { VectorStore } from "../semantic/vector-store.js";
@@ -88,18 +88,16 @@ export class Embeddings {
     return this.catalog.read((view) => {
       const keys = view.textKeys();
       const unembedded = [...keys].filter(([, key]) => !stored.has(key));
-      const missing = unembedded
-        .slice(0, limit)
-        .map(([doc, key]) => ({ key, text: textToEmbed(view.headingOf(doc)) }));
+      const missing = unembedded.slice(0, limit).map(([doc, key]) => ({ key, heading: view.headingOf(doc) }));
       return { version: view.text.version(), keys, missing, unembedded: unembedded.length };
     });
   }
 
-  private async embed(texts: { key: string; text: string }[], onProgress?: Progress): Promise<void> {
+  private async embed(texts: { key: string; heading: Heading }[], onProgress?: Progress): Promise<void> {
     for (let start = 0; start < texts.length; start += BATCH) {
       const vectors = new Map<string, Float32Array>();
-      for (const { key, text } of texts.slice(start, start + BATCH)) {
-        vectors.set(key, await this.embedder.document(text));
+      for (const { key, heading } of texts.slice(start, start + BATCH)) {
+        vectors.set(key, await embedHeading(this.embedder, heading));
         onProgress?.(start + vectors.size, texts.length);
       }
       this.store.add(vectors);

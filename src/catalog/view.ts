@@ -67,7 +67,10 @@ export class CatalogView {
 
   /** The name and description of a text, whichever project it belongs to. */
   headingOf(doc: number): Pick<Capability, "name" | "description"> {
-    return JSON.parse(this.store.sql("SELECT json FROM records WHERE doc = ?").get(doc).json);
+    const { name, description } = JSON.parse(
+      this.store.sql("SELECT json FROM records WHERE doc = ?").get(doc).json,
+    );
+    return { name, description };
   }
 
   /** How many records there are of each kind, and apart from those, how many identical copies. */

@@ -55,14 +55,15 @@ export function confidenceOf(signals: Signals): number {
 
 /** A small library gets the benefit of the doubt: a wrong result is rare there, and costs little. */
 export function confidenceFloor(documents: number): number {
-  return FLOOR.confidence * Math.min(1, documents / FLOOR.documents) ** 0.25;
+  return FLOOR.confidence * Math.min(1, documents / FLOOR.documents) ** 0.3;
 }
 
 /** Someone who types `git` or `zod` wants what has that word, however common it is or wherever it stands. */
 export function holdsKeywords({ isKeywords, terms }: Query, doc: number): boolean {
+  if (!isKeywords) return false;
   const stated = terms.filter(isStated);
   const postings = stated.flatMap((term) => findPosting(term.postings, doc) ?? []);
-  if (!isKeywords || stated.length === 0 || postings.length < stated.length) return false;
+  if (stated.length === 0 || postings.length < stated.length) return false;
   return (
     postings.every(isInHead) ||
     stated.some(({ origin, term }) => origin !== "corrected" && usageOf(term).topicality >= MIN_TOPICALITY)

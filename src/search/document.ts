@@ -11,7 +11,7 @@ export interface SearchDocument {
 
 export interface IndexChange {
   remove: number[];
-  /** Each number is higher than all those of earlier changes. */
+  /** Each number is higher than all before it, those of earlier changes included. */
   add: Iterable<[doc: number, SearchDocument]>;
 }
 

@@ -17,7 +17,7 @@ const MAX_REMOVED_SHARE = 0.25;
 
 export const SCHEMA = `
   CREATE TABLE text_state (documents INTEGER NOT NULL, last_doc INTEGER NOT NULL, removed BLOB);
-  INSERT INTO text_state VALUES (0, 0, NULL);
+  INSERT INTO text_state VALUES (0, -1, NULL);
   CREATE TABLE text_documents (doc INTEGER PRIMARY KEY, name_terms TEXT NOT NULL, pairs BLOB NOT NULL);
   CREATE TABLE text_segments (id INTEGER PRIMARY KEY, documents INTEGER NOT NULL);
   CREATE TABLE text_postings (
@@ -59,6 +59,7 @@ function addDocuments(db: Database, state: IndexState, documents: IndexChange["a
   const remember = db.prepare("INSERT INTO text_documents VALUES (?, ?, ?)");
   const builder = new SegmentBuilder();
   for (const [doc, document] of documents) {
+    if (doc <= state.lastDoc) throw new RangeError(`Document ${doc} comes after ${state.lastDoc}.`);
     if (doc > MAX_DOC) {
       const message = "The index has used up its document numbers.";
       throw new CapfindError("INDEX_FULL", message, "Delete the index file; the next search rebuilds it.");

@@ -37,7 +37,8 @@ export function hasPair(filter: Uint8Array, pair: number): boolean {
 }
 
 function bitOf(filter: Uint8Array, pair: number, probe: number): number {
-  return (mix(pair + probe) >>> 1) % (filter.length * 8);
+  const hash = (pair + Math.imul(probe, (pair << 15) | (pair >>> 17))) >>> 1;
+  return hash % (filter.length * 8);
 }
 
 function mix(value: number): number {

@@ -1,5 +1,5 @@
 // A posting says how much one document is about one term. It is 32 bits: the document number, a flag for
-// "outside the body", and a 7-bit impact. A term's postings are kept sorted, and so by document.
+// "outside the body", and a 7-bit impact. A term's postings are in the order of their documents.
 
 export type Postings = Uint32Array;
 
@@ -79,6 +79,6 @@ export class PostingsBuffer {
   }
 
   finish(): Postings {
-    return this.#postings.slice(0, this.#length).sort();
+    return this.#postings.slice(0, this.#length);
   }
 }

@@ -22,16 +22,17 @@ export interface Candidate extends Omit<Evidence, "words"> {
 
 /** One query against the index: every document is scored by its words, and a few are looked at closely. */
 export class Ranking {
+  /** How many the index holds. */
+  readonly documents: number;
   readonly #reader: IndexReader;
   readonly #query: Query;
-  readonly #documents: number;
   readonly #scores: Float32Array;
   readonly #asked: Set<string>;
 
   constructor(reader: IndexReader, text: string) {
     const state = reader.state();
     this.#reader = reader;
-    this.#documents = state.documents;
+    this.documents = state.documents;
     this.#query = readQuery(text, reader, state);
     this.#asked = new Set(this.#query.terms.map(({ term }) => term));
     this.#scores = new Float32Array(state.lastDoc + 1);
@@ -72,7 +73,7 @@ export class Ranking {
 
   /** Whether the query has an answer, given its best match. */
   isAnsweredBy({ doc, confidence }: Match): boolean {
-    return confidence >= confidenceFloor(this.#documents) || this.holdsKeywords(doc);
+    return confidence >= confidenceFloor(this.documents) || this.holdsKeywords(doc);
   }
 
   holdsKeywords(doc: number): boolean {
@@ -89,7 +90,7 @@ export class Ranking {
   }
 
   signals(candidate: Candidate): Signals {
-    return signalsOf(this.#query, candidate, this.#documents);
+    return signalsOf(this.#query, candidate, this.documents);
   }
 
   #candidate(doc: number, { nameTerms, pairs }: Profile): Candidate {

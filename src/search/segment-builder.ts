@@ -1,7 +1,8 @@
-import { isUnspaced, nameTerms, splitWords, termOf, termsOf, tokensOf, tokensOfWord } from "./analyze.js";
+import { isUnspaced, nameTerms, splitWords, termsOf, tokensOf } from "./analyze.js";
 import type { SearchDocument } from "./document.js";
-import { createPairFilter, hashPair, hashTerm } from "./pair-filter.js";
+import { createPairFilter, hashPair } from "./pair-filter.js";
 import { createPosting, type Postings, PostingsBuffer } from "./postings.js";
+import { Vocabulary } from "./vocabulary.js";
 
 /** What one occurrence counts for in each field of typical length. */
 const WEIGHT = { name: 2.5, summary: 1, prose: 0.13, code: 0.05 };
@@ -32,35 +33,27 @@ export interface Profile {
   pairs: Uint8Array;
 }
 
-interface Term {
-  hash: number;
-  postings: PostingsBuffer;
-  /** Weighted counts in the document being added. */
-  head: number;
-  body: number;
-}
-
 /** Turns documents into posting lists, in memory. */
 export class SegmentBuilder {
   /** The tokens of names and descriptions, which typos are corrected to. */
   readonly spellings = new Set<string>();
   documents = 0;
-  readonly #terms = new Map<string, Term>();
-  readonly #termsByWord = new Map<string, Term[]>();
-  #counted: Term[] = [];
+  readonly #vocabulary = new Vocabulary();
+  /** By term number, like the counts. */
+  readonly #postings: PostingsBuffer[] = [];
+  /** The weighted counts of the document being added, the terms that have one, and its pairs. */
+  #counts = new Float32Array(1024);
+  #counted: number[] = [];
   #pairs: number[] = [];
 
   add(doc: number, document: SearchDocument): Profile {
     const name = document.name.slice(0, MAX_NAME);
     this.#countHead(name, summaryOf(document));
+    this.#countTerms(exactTerms(name, document), 1);
+    const headTerms = this.#counted.length;
     this.#countBody(document.body.slice(0, MAX_BODY));
-    for (const term of exactTerms(name, document)) this.#count(this.#term(term), "head", 1);
+    this.#post(doc, headTerms);
 
-    for (const term of this.#counted) {
-      const count = term.head + term.body;
-      term.postings.push(createPosting(doc, count / (count + SATURATION), term.head > 0));
-      term.head = term.body = 0;
-    }
     const profile = { nameTerms: [...new Set(termsOf(name))], pairs: createPairFilter(this.#pairs) };
     this.#counted = [];
     this.#pairs = [];
@@ -70,69 +63,73 @@ export class SegmentBuilder {
 
   /** In term order, which SQLite inserts fastest. */
   *lists(): Generator<[term: string, Postings]> {
-    for (const text of [...this.#terms.keys()].sort()) yield [text, this.#term(text).postings.finish()];
+    for (const term of this.#vocabulary.terms.toSorted()) {
+      const postings = this.#postings[this.#vocabulary.numberOf(term)];
+      if (postings) yield [term, postings.finish()];
+    }
   }
 
   #countHead(name: string, summary: string): void {
     const nameField = this.#read(name);
     const summaryField = this.#read(summary);
-    const nameWeight = WEIGHT.name / lengthFactor(nameField.length, LENGTH.name);
-    const summaryWeight = WEIGHT.summary / lengthFactor(summaryField.length, LENGTH.summary);
-    for (const term of nameField) this.#count(term, "head", nameWeight);
-    for (const term of summaryField) this.#count(term, "head", summaryWeight);
+    this.#count(nameField, WEIGHT.name / lengthFactor(nameField.length, LENGTH.name));
+    this.#count(summaryField, WEIGHT.summary / lengthFactor(summaryField.length, LENGTH.summary));
+    this.#countTerms(compoundsOf(name), WEIGHT.summary);
 
     for (const token of tokensOf(`${name} ${summary}`)) {
       // A query of one Chinese character has no pair to match, so heads are also indexed by character.
-      if (isUnspaced(token)) for (const char of token) this.#count(this.#term(char), "head", WEIGHT.prose);
+      if (isUnspaced(token)) this.#countTerms([...token], WEIGHT.prose);
       else this.spellings.add(token);
     }
-    for (const compound of compoundsOf(name)) this.#count(this.#term(compound), "head", WEIGHT.summary);
   }
 
   #countBody(body: string): void {
     const sections = body.split(CODE_FENCE).map((section) => this.#read(section));
     const length = sections.reduce((sum, section) => sum + section.length, 0);
     for (const [at, section] of sections.entries()) {
-      const weight = (at % 2 === 0 ? WEIGHT.prose : WEIGHT.code) / lengthFactor(length, LENGTH.body);
-      for (const term of section) this.#count(term, "body", weight);
+      this.#count(section, (at % 2 === 0 ? WEIGHT.prose : WEIGHT.code) / lengthFactor(length, LENGTH.body));
     }
   }
 
-  #count(term: Term, part: "head" | "body", weight: number): void {
-    if (term.head + term.body === 0) this.#counted.push(term);
-    if (part === "head") term.head += weight;
-    else term.body += weight;
+  #countTerms(terms: string[], weight: number): void {
+    this.#count(
+      terms.map((term) => this.#vocabulary.numberOf(term)),
+      weight,
+    );
+  }
+
+  #count(terms: number[], weight: number): void {
+    while (this.#postings.length < this.#vocabulary.terms.length) this.#postings.push(new PostingsBuffer());
+    if (this.#counts.length < this.#postings.length) {
+      const larger = new Float32Array(2 * this.#postings.length);
+      larger.set(this.#counts);
+      this.#counts = larger;
+    }
+    for (const term of terms) {
+      const count = this.#counts[term] ?? 0;
+      if (count === 0) this.#counted.push(term);
+      this.#counts[term] = count + weight;
+    }
+  }
+
+  /** The first `headTerms` of the counted terms are those outside the body. */
+  #post(doc: number, headTerms: number): void {
+    for (let at = 0; at < this.#counted.length; at++) {
+      const term = this.#counted[at] ?? 0;
+      const count = this.#counts[term] ?? 0;
+      this.#postings[term]?.push(createPosting(doc, count / (count + SATURATION), at < headTerms));
+      this.#counts[term] = 0;
+    }
   }
 
   /** The terms of `text` in order. Notes each pair of neighbours on the way. */
-  #read(text: string): Term[] {
-    const terms: Term[] = [];
-    let previous: Term | undefined;
-    for (const word of splitWords(text)) {
-      for (const term of this.#termsByWord.get(word) ?? this.#learn(word)) {
-        if (previous) this.#pairs.push(hashPair(previous.hash, term.hash));
-        terms.push(term);
-        previous = term;
-      }
+  #read(text: string): number[] {
+    const terms = this.#vocabulary.read(text);
+    const { hashes } = this.#vocabulary;
+    for (let at = 1; at < terms.length; at++) {
+      this.#pairs.push(hashPair(hashes[terms[at - 1] ?? 0] ?? 0, hashes[terms[at] ?? 0] ?? 0));
     }
     return terms;
-  }
-
-  #learn(slice: string): Term[] {
-    // V8 keeps a whole body alive for as long as one word sliced from it is.
-    const word = slice.split("").join("");
-    const terms = tokensOfWord(word).map((token) => this.#term(termOf(token)));
-    this.#termsByWord.set(word, terms);
-    return terms;
-  }
-
-  #term(text: string): Term {
-    let term = this.#terms.get(text);
-    if (!term) {
-      term = { hash: hashTerm(text), postings: new PostingsBuffer(), head: 0, body: 0 };
-      this.#terms.set(text, term);
-    }
-    return term;
   }
 }
 

@@ -8,7 +8,7 @@ export type { Evidence, IndexChange, Match, RankOptions, SearchDocument } from "
 export { type MatchedField, matchedFields } from "./matched-fields.js";
 
 /** Raise this when the tables or the analysis change: stored indexes are then rebuilt. */
-export const INDEX_FORMAT = 3;
+export const INDEX_FORMAT = 4;
 
 /** How many documents are rescored and reordered together. */
 const BATCH = 20;

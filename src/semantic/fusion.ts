@@ -3,25 +3,34 @@ import type { Match, RankOptions } from "../search/document.js";
 import type { Candidate, Ranking } from "../search/ranking.js";
 import type { Meaning } from "./meaning.js";
 
-/** How many documents each side puts forward. Signs are a rough guide, so meaning offers more than it keeps. */
+/** How many documents each side puts forward. Signs are a rough guide, so they offer more than are kept. */
 const POOL = { words: 20, signs: 100, meaning: 20 };
 
-/**
- * A point of the word score is worth from `doubtful` to `confident` in similarity, as the words' own
- * confidence rises. Chosen by bench/search/fit.ts, like the rest.
- */
+/** Both were chosen by bench/search/fit.ts. */
 export interface FusionWeights {
-  doubtful: number;
-  confident: number;
+  /** What a point of the word score is worth in similarity, in a large library. */
+  words: number;
+  /** How fast that falls in a smaller one, where few skills are alike and meaning alone tells them apart. */
+  sizePower: number;
 }
-const WEIGHTS: FusionWeights = { doubtful: 0.03, confident: 0.1 };
+const WEIGHTS: FusionWeights = { words: 0.11, sizePower: 0.27 };
+const SIZE = { small: 200, large: 5000 };
 
-/** A logistic regression on the best result. */
-const MODEL = { bias: -1, similarity: 8, words: 0.8, documents: -0.3 };
-export const MIN_CONFIDENCE = 0.2;
+/** For holding every word of a keyword query, which a model may miss: it never reads bodies. */
+const KEYWORD_BONUS = 0.2;
+
+/** A logistic regression, fitted by the same script. */
+const MODEL = { bias: -1.82, similarity: 12.61, words: 0.99, documents: -0.25 };
 
 /** Results end where the score falls below this share of the best. */
 const MIN_SHARE_OF_BEST = 0.4;
+
+/** The documents that either side puts forward, each judged by both. */
+export interface Pool {
+  members: { candidate: Candidate; similarity: number }[];
+  /** Of the best document by words alone. */
+  wordConfidence: number;
+}
 
 export interface Fused {
   candidate: Candidate;
@@ -38,28 +47,21 @@ export function* rankFused(
   const seen = new Set<number>();
   const isNew = (doc: number) => !seen.has(doc) && (accept?.(doc) ?? true);
   let best: Match | undefined;
-  let { pool, wordConfidence } = gather(ranking, meaning, accept);
-  for (; pool.length > 0; { pool } = gather(ranking, meaning, isNew)) {
-    for (const fused of fuse(pool, wordConfidence, WEIGHTS)) {
-      const { doc, evidence } = ranking.match(fused.candidate);
-      const confidence = evidence.exact ? 1 : logistic(MODEL, fusedSignals(ranking, fused, wordConfidence));
-      const match = {
-        doc,
-        score: fused.score,
-        confidence,
-        evidence: { ...evidence, similarity: fused.similarity },
-      };
-      if (!best && confidence < MIN_CONFIDENCE && !ranking.holdsKeywords(doc)) return;
+  let pool = gather(ranking, meaning, accept);
+  while (pool.members.length > 0) {
+    for (const fused of fuse(ranking, pool, WEIGHTS)) {
+      const match = matchOf(ranking, pool, fused);
+      if (!best && !ranking.isAnsweredBy(match)) return;
       best ??= match;
-      if (!evidence.exact && match.score < MIN_SHARE_OF_BEST * best.score) return;
-      seen.add(doc);
+      if (!match.evidence.exact && match.score < MIN_SHARE_OF_BEST * best.score) return;
+      seen.add(match.doc);
       yield match;
     }
+    pool = gather(ranking, meaning, isNew);
   }
 }
 
-/** The documents that either side puts forward, each judged by both. */
-export function gather(ranking: Ranking, meaning: Meaning, accept: RankOptions["accept"]) {
+export function gather(ranking: Ranking, meaning: Meaning, accept: RankOptions["accept"]): Pool {
   const named = ranking.named().filter((doc) => accept?.(doc) ?? true);
   const near = meaning
     .near(POOL.signs, accept)
@@ -70,25 +72,31 @@ export function gather(ranking: Ranking, meaning: Meaning, accept: RankOptions["
   const candidates = ranking.rescore([...new Set([...named, ...ranking.best(POOL.words, accept), ...near])]);
   const [bestByWords] = candidates.toSorted((a, b) => b.score - a.score);
   return {
-    pool: candidates.map((candidate) => ({ candidate, similarity: meaning.similarity(candidate.doc) })),
+    members: candidates.map((candidate) => ({ candidate, similarity: meaning.similarity(candidate.doc) })),
     wordConfidence: bestByWords ? ranking.confidence(bestByWords) : 0,
   };
 }
 
 /** Exact names first, in the order given, and then the rest by score. */
-export function fuse(pool: Omit<Fused, "score">[], wordConfidence: number, weights: FusionWeights): Fused[] {
-  const weight = weights.doubtful + (weights.confident - weights.doubtful) * wordConfidence;
-  const fused = pool.map(({ candidate, similarity }) => ({
-    candidate,
-    similarity,
-    score: similarity + weight * candidate.score,
-  }));
+export function fuse(ranking: Ranking, { members }: Pool, { words, sizePower }: FusionWeights): Fused[] {
+  const size = Math.min(SIZE.large, Math.max(SIZE.small, ranking.documents));
+  const weight = words * (size / SIZE.large) ** sizePower;
+  const fused = members.map(({ candidate, similarity }) => {
+    const bonus = ranking.holdsKeywords(candidate.doc) ? KEYWORD_BONUS : 0;
+    return { candidate, similarity, score: similarity + weight * candidate.score + bonus };
+  });
   const others = fused.filter(({ candidate }) => !candidate.exact).sort((a, b) => b.score - a.score);
   return [...fused.filter(({ candidate }) => candidate.exact), ...others];
 }
 
-export function fusedSignals(ranking: Ranking, { candidate, similarity }: Fused, wordConfidence: number) {
-  // The logit, kept finite: no shared word is weak evidence, as a query in another language shows.
+export function fusedSignals({ documents }: Ranking, { wordConfidence }: Pool, { similarity }: Fused) {
+  // The logit, kept finite: sharing no word is weak evidence, as a query in another language shows.
   const words = Math.log((wordConfidence + 0.01) / (1.01 - wordConfidence));
-  return { similarity, words, documents: ranking.signals(candidate).documents };
+  return { similarity, words, documents: Math.log(documents + 10) };
+}
+
+function matchOf(ranking: Ranking, pool: Pool, fused: Fused): Match {
+  const { doc, evidence } = ranking.match(fused.candidate);
+  const confidence = evidence.exact ? 1 : logistic(MODEL, fusedSignals(ranking, pool, fused));
+  return { doc, score: fused.score, confidence, evidence: { ...evidence, similarity: fused.similarity } };
 }

@@ -9,9 +9,16 @@ export interface Meaning {
   similarity(doc: number): number;
 }
 
+export interface Heading {
+  name: string;
+  description: string;
+}
+
+const NAME_WEIGHT = 0.5;
+
 const UNRELATED = {
   queries: ["Why does bread go stale?", "Fix the failing payment test", "Plan a trip to the coast"],
-  documents: ["star charts: Draws maps of the night sky.", "knitting: Counts stitches for a pattern."],
+  documents: ["Draws maps of the night sky.", "Counts the stitches of a knitting pattern."],
 };
 
 export function meaningOf(query: Float32Array, index: VectorIndex, baseline: number): Meaning {
@@ -31,7 +38,16 @@ export async function baselineOf(embedder: Embedder): Promise<number> {
   return cosines.reduce((sum, cosine) => sum + cosine) / cosines.length;
 }
 
-/** What is embedded of a capability. Adding the start of the body took four times as long and gained nothing. */
-export function textToEmbed({ name, description }: { name: string; description: string }): string {
-  return `${name.replace(/(?<=[a-z])(?=[A-Z])|[-_]+/g, " ")}: ${description}`;
+/**
+ * A capability's vector. Its name is embedded apart, since it would be lost in a long description. Adding the
+ * start of the body took four times as long and gained nothing.
+ */
+export async function embedHeading(
+  embedder: Embedder,
+  { name, description }: Heading,
+): Promise<Float32Array> {
+  const ofName = await embedder.document(name.replace(/(?<=[a-z])(?=[A-Z])|[-_]+/g, " "));
+  if (description === "") return ofName;
+  const ofDescription = await embedder.document(description);
+  return ofDescription.map((value, at) => value + NAME_WEIGHT * (ofName[at] ?? 0));
 }

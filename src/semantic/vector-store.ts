@@ -7,7 +7,7 @@ import { CapfindError, messageOf } from "../errors.js";
 import { type Model, semanticFolder } from "./settings.js";
 
 /** Raise this when the text that is embedded, or its encoding, changes. */
-const VECTOR_FORMAT = 1;
+const VECTOR_FORMAT = 2;
 
 /**
  * One model's vectors, a byte a dimension, by the key of their text. They have a file of their own, so they
