@@ -4,11 +4,11 @@
 import { groupBy, unique } from "../../src/collections.js";
 import { createContext } from "../../src/context.js";
 import { sha256 } from "../../src/disk/hash.js";
-import { confidenceFloor, logistic } from "../../src/search/confidence.js";
+import { type Floor, floorIn, logistic, WORD_FLOOR } from "../../src/search/confidence.js";
 import { hashTerm } from "../../src/search/pair-filter.js";
 import type { Candidate, Ranking } from "../../src/search/ranking.js";
 import { Embedder } from "../../src/semantic/embedder.js";
-import { type FusionWeights, fuse, fusedSignals, gather } from "../../src/semantic/fusion.js";
+import { FUSED_FLOOR, type FusionWeights, fuse, fusedSignals, gather } from "../../src/semantic/fusion.js";
 import { baselineOf, embedHeading, type Heading, meaningOf } from "../../src/semantic/meaning.js";
 import { enabledModel } from "../../src/semantic/settings.js";
 import { VectorIndex } from "../../src/semantic/vector-index.js";
@@ -19,8 +19,8 @@ import { fitLogistic, type Model } from "./logistic-regression.js";
 import { type Library, libraries, type Trial } from "./trials.js";
 
 const FOLDS = 5;
-const GRID: FusionWeights[] = [0.06, 0.08, 0.11, 0.14].flatMap((words) =>
-  [0, 0.15, 0.25, 0.35].map((sizePower) => ({ words, sizePower })),
+const GRID: FusionWeights[] = [0.06, 0.08, 0.11, 0.14].flatMap((point) =>
+  [0, 0.15, 0.25, 0.35].map((sizePower) => ({ point, sizePower })),
 );
 
 /** How one trial came out under one choice of weights. */
@@ -42,7 +42,7 @@ function byWords(library: Library): Result[] {
     const ranking = library.index.score(trial.query);
     const ranked = ranking.rescore(ranking.best(20, undefined)).sort((a, b) => b.score - a.score);
     const signals = ranked[0] && { ...ranking.signals(ranked[0]) };
-    return resultOf(library, trial, ranking, ranked, signals);
+    return { trial, signals, ...judge(library, trial, ranking, ranked, WORD_FLOOR) };
   });
 }
 
@@ -70,7 +70,7 @@ async function byMeaning(folder: string): Promise<Result[][]> {
         const fused = fuse(ranking, pool, weights);
         const signals = fused[0] && fusedSignals(ranking, pool, fused[0]);
         const ranked = fused.map(({ candidate }) => candidate);
-        results[point]?.push(resultOf(library, trial, ranking, ranked, signals));
+        results[point]?.push({ trial, signals, ...judge(library, trial, ranking, ranked, FUSED_FLOOR) });
       }
     }
   }
@@ -103,20 +103,18 @@ async function cachedModel(library: string) {
   return { vectorsOf, baseline: await baselineOf(embedder) };
 }
 
-function resultOf(
+function judge(
   { entries }: Library,
-  trial: Trial,
+  { relevant }: Trial,
   ranking: Ranking,
   ranked: Candidate[],
-  signals: Result["signals"],
-): Result {
+  floor: Floor,
+) {
   const shown = unique(ranked.map(({ doc }) => entries[doc]?.label ?? "")).slice(0, 3);
   const isAlwaysShown = ranked[0] && (ranked[0].exact || ranking.holdsKeywords(ranked[0].doc));
   return {
-    trial,
-    isHit: shown.some((label) => trial.relevant.includes(label)),
-    signals,
-    floor: isAlwaysShown ? 0 : confidenceFloor(entries.length),
+    isHit: shown.some((label) => relevant.includes(label)),
+    floor: isAlwaysShown ? 0 : floorIn(entries.length, floor),
   };
 }
 

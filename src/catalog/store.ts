@@ -24,6 +24,8 @@ const TABLES = `
   CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL);`;
 
 const READ_WAIT_MS = 5000;
+/** Filled only as pages are read. It keeps the common words' postings at hand in a server. */
+const CACHE_KIB = 32 * 1024;
 
 /** Holds only what can be rebuilt. */
 export function indexFolder(context: Context): string {
@@ -47,7 +49,7 @@ export class Store {
     if (mkdirSync(dirname(path), { recursive: true }))
       writeFileSync(join(dirname(path), ".gitignore"), "*\n");
     this.db = openDatabase(path);
-    this.db.exec(`PRAGMA busy_timeout = ${READ_WAIT_MS}`);
+    this.db.exec(`PRAGMA busy_timeout = ${READ_WAIT_MS}; PRAGMA cache_size = -${CACHE_KIB}`);
     this.inode = statSync(path).ino;
   }
 

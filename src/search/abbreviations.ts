@@ -8,7 +8,7 @@ javascript js, jpeg jpg, kubernetes k8s kube, library lib, license licence, loca
 message msg, mongodb mongo, observability o11y, package pkg, parameter param, performance perf,
 postgresql postgres psql pg, powerpoint pptx ppt, production prod, python py, regex regexp, repository repo,
 specification spec, statistics stats, synchronization sync, typescript ts, variable var, visualization viz,
-vulnerability vuln, yaml yml`;
+vulnerability vuln, yaml yml, pr prs, vm vms`;
 
 /** Initials and the words they stand for. A query that has one side also searches for the other. */
 const INITIALS = `adr architecture decision, ai artificial intelligence, aws amazon web services,

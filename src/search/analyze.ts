@@ -42,6 +42,8 @@ export function tokensOf(text: string): string[] {
 export function termOf(token: string): string {
   const singular = token.length > 3 && token.endsWith("s") ? token.slice(0, -1) : token;
   const full = FULL_WORDS.get(token) ?? FULL_WORDS.get(singular) ?? token;
+  // The stemmer takes a plural only from a word with a vowel, and would leave `pdfs` and `sdks`.
+  if (/^[b-df-hj-np-tv-xz]{2,}[b-df-hj-np-rtv-xz]s$/.test(full)) return singular;
   return stem(full.replace(/(?<=...)is(?=e[drs]?$|ing$|ations?$)/, "iz"));
 }
 

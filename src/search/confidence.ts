@@ -19,10 +19,18 @@ export interface Signals {
 }
 
 /** A logistic regression, fitted by bench/search/fit.ts. */
-const MODEL = { bias: -2.47, score: 5.19, subject: 1.32, words: -1.75, phrases: 1.21, documents: -0.42 };
+const MODEL = { bias: -2.38, score: 5.14, subject: 1.31, words: -1.72, phrases: 1.26, documents: -0.43 };
 
-/** The confidence that the best result needs in a library of this size or more. */
-const FLOOR = { confidence: 0.15, documents: 5000 };
+/**
+ * The confidence that the best result needs in a large library, and how fast that falls in a smaller one,
+ * where a wrong result is rare and costs little.
+ */
+export interface Floor {
+  confidence: number;
+  sizePower: number;
+}
+export const WORD_FLOOR: Floor = { confidence: 0.15, sizePower: 0.35 };
+const LARGE_LIBRARY = 5000;
 
 /** A word this topical is worth a result even where only a body has it. */
 const MIN_TOPICALITY = 2 ** -4;
@@ -53,9 +61,8 @@ export function confidenceOf(signals: Signals): number {
   return logistic(MODEL, signals);
 }
 
-/** A small library gets the benefit of the doubt: a wrong result is rare there, and costs little. */
-export function confidenceFloor(documents: number): number {
-  return FLOOR.confidence * Math.min(1, documents / FLOOR.documents) ** 0.3;
+export function floorIn(documents: number, { confidence, sizePower }: Floor): number {
+  return confidence * Math.min(1, documents / LARGE_LIBRARY) ** sizePower;
 }
 
 /** Someone who types `git` or `zod` wants what has that word, however common it is or wherever it stands. */

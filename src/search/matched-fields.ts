@@ -1,8 +1,11 @@
-import { termOf, termsOf } from "./analyze.js";
+import { splitWords, termOf, termsOf } from "./analyze.js";
 import type { Evidence, SearchDocument } from "./document.js";
+import { memoize } from "./memoize.js";
 
 const FIELDS = ["aliases", "category", "description", "name"] as const;
 export type MatchedField = (typeof FIELDS)[number];
+
+const termsOfWord = memoize(termsOf);
 
 /** The fields that share a term with the query, in alphabetical order. `evidence` adds the corrected words. */
 export function matchedFields(
@@ -10,6 +13,10 @@ export function matchedFields(
   document: Pick<SearchDocument, MatchedField>,
   evidence?: Evidence,
 ): MatchedField[] {
-  const wanted = new Set(evidence ? evidence.words.map(({ word }) => termOf(word)) : termsOf(query));
-  return FIELDS.filter((field) => termsOf(String(document[field])).some((term) => wanted.has(term)));
+  const inHead = evidence?.words.filter(({ field }) => field !== "body").map(({ word }) => termOf(word));
+  const wanted = new Set(inHead ?? termsOf(query));
+  const isWanted = (word: string) => termsOfWord(word).some((term) => wanted.has(term));
+  return FIELDS.filter(
+    (field) => (field === "name" && evidence?.exact) || splitWords(String(document[field])).some(isWanted),
+  );
 }

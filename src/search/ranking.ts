@@ -1,4 +1,4 @@
-import { confidenceFloor, confidenceOf, holdsKeywords, type Signals, signalsOf } from "./confidence.js";
+import { confidenceOf, type Floor, floorIn, holdsKeywords, type Signals, signalsOf } from "./confidence.js";
 import type { Evidence, Match, RankOptions, WordEvidence } from "./document.js";
 import type { IndexReader } from "./index-reader.js";
 import { hasPair } from "./pair-filter.js";
@@ -72,8 +72,8 @@ export class Ranking {
   }
 
   /** Whether the query has an answer, given its best match. */
-  isAnsweredBy({ doc, confidence }: Match): boolean {
-    return confidence >= confidenceFloor(this.documents) || this.holdsKeywords(doc);
+  isAnsweredBy({ doc, confidence }: Match, floor: Floor): boolean {
+    return confidence >= floorIn(this.documents, floor) || this.holdsKeywords(doc);
   }
 
   holdsKeywords(doc: number): boolean {

@@ -1,3 +1,4 @@
+import { memoize } from "./memoize.js";
 import { WORD_TABLE } from "./word-table.js";
 
 /**
@@ -16,12 +17,7 @@ export interface Usage {
 
 const UNLISTED: Usage = { share: 2 ** -10, topicality: 2 ** -3 };
 
-let table: Map<string, Usage> | undefined;
-
-export function usageOf(term: string): Usage {
-  table ??= readTable();
-  return table.get(term) ?? UNLISTED;
-}
+export const usageOf = memoize(lookUp);
 
 export function isCommon(term: string): boolean {
   return usageOf(term) !== UNLISTED;
@@ -33,12 +29,20 @@ export function rarityIn(documents: number, term: string, holders: number): numb
   return Math.log((documents + PRIOR_DOCUMENTS + 1) / (holders + imagined + 0.5));
 }
 
-function readTable(): Map<string, Usage> {
-  const usages = new Map<string, Usage>();
-  for (const line of WORD_TABLE.split("\n")) {
-    const [share, topicality, ...terms] = line.split(" ");
-    const usage = { share: 2 ** -Number(share), topicality: 2 ** -Number(topicality) };
-    for (const term of terms) usages.set(term, usage);
+/** A binary search of the table's text: parsing all of it would take a twentieth of a cold search. */
+function lookUp(term: string): Usage {
+  let low = 0;
+  let high = WORD_TABLE.length;
+  while (low < high) {
+    const start = WORD_TABLE.lastIndexOf(" ", (low + high) >>> 1);
+    const colon = WORD_TABLE.indexOf(":", start);
+    const listed = WORD_TABLE.slice(start + 1, colon);
+    if (listed === term) {
+      return { share: 2 ** -Number(WORD_TABLE[colon + 1]), topicality: 2 ** -Number(WORD_TABLE[colon + 2]) };
+    }
+    const next = WORD_TABLE.indexOf(" ", colon);
+    if (listed > term) high = start;
+    else low = next < 0 ? high : next;
   }
-  return usages;
+  return UNLISTED;
 }

@@ -1,4 +1,5 @@
 import type { Database } from "../disk/sqlite.js";
+import { WORD_FLOOR } from "./confidence.js";
 import type { IndexChange, Match, RankOptions } from "./document.js";
 import { IndexReader } from "./index-reader.js";
 import { SCHEMA, writeChange } from "./index-writer.js";
@@ -8,7 +9,7 @@ export type { Evidence, IndexChange, Match, RankOptions, SearchDocument } from "
 export { type MatchedField, matchedFields } from "./matched-fields.js";
 
 /** Raise this when the tables or the analysis change: stored indexes are then rebuilt. */
-export const INDEX_FORMAT = 4;
+export const INDEX_FORMAT = 5;
 
 /** How many documents are rescored and reordered together. */
 const BATCH = 20;
@@ -42,7 +43,7 @@ export class TextIndex {
     for (const candidate of candidatesOf(ranking, accept)) {
       if (best && !candidate.exact && candidate.score < MIN_SHARE_OF_BEST * best.score) return;
       const match = ranking.match(candidate);
-      if (!best && !ranking.isAnsweredBy(match)) return;
+      if (!best && !ranking.isAnsweredBy(match, WORD_FLOOR)) return;
       best ??= match;
       yield match;
     }

@@ -1,4 +1,4 @@
-import { logistic } from "../search/confidence.js";
+import { type Floor, logistic } from "../search/confidence.js";
 import type { Match, RankOptions } from "../search/document.js";
 import type { Candidate, Ranking } from "../search/ranking.js";
 import type { Meaning } from "./meaning.js";
@@ -9,18 +9,19 @@ const POOL = { words: 20, signs: 100, meaning: 20 };
 /** Both were chosen by bench/search/fit.ts. */
 export interface FusionWeights {
   /** What a point of the word score is worth in similarity, in a large library. */
-  words: number;
+  point: number;
   /** How fast that falls in a smaller one, where few skills are alike and meaning alone tells them apart. */
   sizePower: number;
 }
-const WEIGHTS: FusionWeights = { words: 0.11, sizePower: 0.27 };
+const WEIGHTS: FusionWeights = { point: 0.11, sizePower: 0.25 };
 const SIZE = { small: 200, large: 5000 };
 
 /** For holding every word of a keyword query, which a model may miss: it never reads bodies. */
 const KEYWORD_BONUS = 0.2;
 
 /** A logistic regression, fitted by the same script. */
-const MODEL = { bias: -1.82, similarity: 12.61, words: 0.99, documents: -0.25 };
+const MODEL = { bias: -1.87, similarity: 10.71, words: 1, documents: -0.17 };
+export const FUSED_FLOOR: Floor = { confidence: 0.28, sizePower: 0.5 };
 
 /** Results end where the score falls below this share of the best. */
 const MIN_SHARE_OF_BEST = 0.4;
@@ -51,7 +52,7 @@ export function* rankFused(
   while (pool.members.length > 0) {
     for (const fused of fuse(ranking, pool, WEIGHTS)) {
       const match = matchOf(ranking, pool, fused);
-      if (!best && !ranking.isAnsweredBy(match)) return;
+      if (!best && !ranking.isAnsweredBy(match, FUSED_FLOOR)) return;
       best ??= match;
       if (!match.evidence.exact && match.score < MIN_SHARE_OF_BEST * best.score) return;
       seen.add(match.doc);
@@ -78,9 +79,9 @@ export function gather(ranking: Ranking, meaning: Meaning, accept: RankOptions["
 }
 
 /** Exact names first, in the order given, and then the rest by score. */
-export function fuse(ranking: Ranking, { members }: Pool, { words, sizePower }: FusionWeights): Fused[] {
+export function fuse(ranking: Ranking, { members }: Pool, { point, sizePower }: FusionWeights): Fused[] {
   const size = Math.min(SIZE.large, Math.max(SIZE.small, ranking.documents));
-  const weight = words * (size / SIZE.large) ** sizePower;
+  const weight = point * (size / SIZE.large) ** sizePower;
   const fused = members.map(({ candidate, similarity }) => {
     const bonus = ranking.holdsKeywords(candidate.doc) ? KEYWORD_BONUS : 0;
     return { candidate, similarity, score: similarity + weight * candidate.score + bonus };
