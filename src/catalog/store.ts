@@ -49,12 +49,15 @@ export class Store {
     if (mkdirSync(dirname(path), { recursive: true }))
       writeFileSync(join(dirname(path), ".gitignore"), "*\n");
     this.db = openDatabase(path);
-    this.db.exec(`PRAGMA busy_timeout = ${READ_WAIT_MS}; PRAGMA cache_size = -${CACHE_KIB}`);
+    this.db.exec(`PRAGMA busy_timeout = ${READ_WAIT_MS}`);
     this.inode = statSync(path).ino;
   }
 
   get text(): TextIndex {
-    this.textIndex ??= new TextIndex(this.db);
+    if (!this.textIndex) {
+      this.db.exec(`PRAGMA cache_size = -${CACHE_KIB}`);
+      this.textIndex = new TextIndex(this.db);
+    }
     return this.textIndex;
   }
 
