@@ -24,6 +24,8 @@ export function nearestSpellings(reader: IndexReader, word: string): string[] {
     .filter(({ edits }) => edits <= limit);
   const fewest = Math.min(...scored.map(({ edits }) => edits));
   const nearest = scored.filter(({ edits }) => edits === fewest).map(({ candidate }) => candidate);
+  // Longest first, since a letter is more often dropped than added.
+  nearest.sort((a, b) => b.length - a.length);
   return nearest.length > 0 ? nearest : candidates.filter((candidate) => candidate.startsWith(word));
 }
 
