@@ -1,10 +1,9 @@
-import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { compareText, fold } from "../text.js";
 
 export function sha256(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
+  return startHash().update(content).digest("hex");
 }
 
 export interface TreeEntry {
@@ -37,7 +36,7 @@ export function listTree(root: string): TreeEntry[] {
 
 /** A hex digest of a folder's names, links and bytes. Stored manifests hold it, so the layout is fixed. */
 export function treeHash(root: string): string {
-  const hash = createHash("sha256");
+  const hash = startHash();
   for (const { path, kind } of listTree(root)) {
     hash.update(`${path}\0`);
     if (kind === "link") hash.update("L\0").update(readlinkSync(join(root, path)));
@@ -45,4 +44,9 @@ export function treeHash(root: string): string {
     else if (kind === "directory") hash.update("D\0");
   }
   return hash.digest("hex");
+}
+
+/** Loading `node:crypto` takes 5 ms, and a search or a prompt hook hashes nothing. */
+function startHash() {
+  return process.getBuiltinModule("node:crypto").createHash("sha256");
 }
