@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { ProbedServer } from "../../catalog/probe/probe.js";
 import type { RefreshReport } from "../../catalog/refresh.js";
+import { refresh } from "../../finder/refresh.js";
 import { plural } from "../../text.js";
 import { type Cli, printDiagnostics } from "../cli.js";
 import { collect, examples } from "../options.js";
@@ -33,14 +34,10 @@ export function define(command: Command, cli: Cli): void {
       ),
     )
     .action(async ({ ifStale, probeTools, allow, quiet, json }) => {
-      const probing = probeTools || allow ? await import("../../catalog/probe/probe.js") : undefined;
-      const probed = await probing?.probeTools(cli.context, { allow });
-      const refreshed = await cli.catalog.refresh({ ifStaleHours: ifStale });
-      const diagnostics = [...(probed?.diagnostics ?? []), ...refreshed.diagnostics];
-      const report = { ...refreshed, diagnostics, servers: probed?.servers };
+      const report = await refresh(cli.catalog, { ifStaleHours: ifStale, probeTools, allow });
       if (quiet) return;
       if (json || !cli.out.isInteractive) return cli.out.json(report);
-      printProbed(cli, probed?.servers ?? []);
+      printProbed(cli, report.servers ?? []);
       printReport(cli, report);
     });
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { refresh } from "../../finder/refresh.js";
 import { defineTool } from "../tool.js";
 
 export const refreshCatalog = defineTool({
@@ -7,9 +8,7 @@ export const refreshCatalog = defineTool({
   readOnly: false,
   input: { probe_tools: z.boolean().optional() },
   async run(catalog, { probe_tools }) {
-    const probing = probe_tools ? await import("../../catalog/probe/probe.js") : undefined;
-    const probed = await probing?.probeTools(catalog.context);
-    const { indexed, path } = await catalog.refresh();
-    return { indexed, path, servers: probed?.servers };
+    const { indexed, path, servers } = await refresh(catalog, { probeTools: probe_tools });
+    return { indexed, path, servers };
   },
 });
