@@ -38,7 +38,7 @@ export function fts5(folder: string, entries: CatalogEntry[]): Baseline {
   );
   const insert = db.prepare("INSERT INTO skills (rowid, name, description, body) VALUES (?, ?, ?, ?)");
   for (const [row, { document }] of entries.entries())
-    insert.run(row, document.name, document.description, document.body);
+    insert.run(row, spaced(document.name), document.description, document.body);
   db.exec("COMMIT");
   const buildMs = performance.now() - start;
 
@@ -75,7 +75,7 @@ export function miniSearch(folder: string, entries: CatalogEntry[]): Baseline {
   const fields = ["name", "description"];
   const start = performance.now();
   const index = new MiniSearch({ fields, processTerm: (word) => stem(word.toLowerCase()) });
-  index.addAll(entries.map(({ document: { name, description } }, id) => ({ id, name, description })));
+  index.addAll(entries.map(({ document: { name, description } }, id) => ({ id, name: spaced(name), description })));
   const buildMs = performance.now() - start;
 
   const file = join(folder, "minisearch.json");
@@ -101,6 +101,11 @@ export function miniSearch(folder: string, entries: CatalogEntry[]): Baseline {
     coldSearch: (query) => ({ args: [script, keywords(query).map(stem).join(" ")] }),
     close: () => rmSync(file),
   };
+}
+
+/** Neither engine splits camelCase by itself, and many tools are named in it. */
+function spaced(name: string): string {
+  return name.replace(/(?<=[a-z])(?=[A-Z])/g, " ");
 }
 
 function keywords(query: string): string[] {

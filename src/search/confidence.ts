@@ -19,7 +19,7 @@ export interface Signals {
 }
 
 /** A logistic regression, fitted by bench/search/fit.ts. */
-const MODEL = { bias: -2.38, score: 5.14, subject: 1.31, words: -1.72, phrases: 1.26, documents: -0.43 };
+const MODEL = { bias: -2.4, score: 5.14, subject: 1.3, words: -1.73, phrases: 1.28, documents: -0.43 };
 
 /**
  * The confidence that the best result needs in a large library, and how fast that falls in a smaller one,

@@ -13,14 +13,14 @@ export interface FusionWeights {
   /** How fast that falls in a smaller one, where few skills are alike and meaning alone tells them apart. */
   sizePower: number;
 }
-const WEIGHTS: FusionWeights = { point: 0.11, sizePower: 0.25 };
+const WEIGHTS: FusionWeights = { point: 0.11, sizePower: 0.35 };
 const SIZE = { small: 200, large: 5000 };
 
 /** For holding every word of a keyword query, which a model may miss: it never reads bodies. */
 const KEYWORD_BONUS = 0.2;
 
 /** A logistic regression, fitted by the same script. */
-const MODEL = { bias: -1.87, similarity: 10.71, words: 1, documents: -0.17 };
+const MODEL = { bias: -1.98, similarity: 10.78, words: 0.99, documents: -0.16 };
 export const FUSED_FLOOR: Floor = { confidence: 0.28, sizePower: 0.5 };
 
 /** Results end where the score falls below this share of the best. */
