@@ -75,7 +75,9 @@ export function miniSearch(folder: string, entries: CatalogEntry[]): Baseline {
   const fields = ["name", "description"];
   const start = performance.now();
   const index = new MiniSearch({ fields, processTerm: (word) => stem(word.toLowerCase()) });
-  index.addAll(entries.map(({ document: { name, description } }, id) => ({ id, name: spaced(name), description })));
+  index.addAll(
+    entries.map(({ document: { name, description } }, id) => ({ id, name: spaced(name), description })),
+  );
   const buildMs = performance.now() - start;
 
   const file = join(folder, "minisearch.json");

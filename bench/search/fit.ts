@@ -8,7 +8,14 @@ import { type Floor, floorIn, logistic, WORD_FLOOR } from "../../src/search/conf
 import { hashTerm } from "../../src/search/pair-filter.js";
 import type { Candidate, Ranking } from "../../src/search/ranking.js";
 import { Embedder } from "../../src/semantic/embedder.js";
-import { FUSED_FLOOR, type FusionWeights, fuse, fusedSignals, gather } from "../../src/semantic/fusion.js";
+import {
+  FUSED_FLOOR,
+  type FusionWeights,
+  fuse,
+  fusedSignals,
+  gather,
+  overrulesModel,
+} from "../../src/semantic/fusion.js";
 import { baselineOf, embedHeading, type Heading, meaningOf } from "../../src/semantic/meaning.js";
 import { enabledModel } from "../../src/semantic/settings.js";
 import { VectorIndex } from "../../src/semantic/vector-index.js";
@@ -19,8 +26,8 @@ import { fitLogistic, type Model } from "./logistic-regression.js";
 import { type Library, libraries, type Trial } from "./trials.js";
 
 const FOLDS = 5;
-const GRID: FusionWeights[] = [0.06, 0.08, 0.11, 0.14].flatMap((point) =>
-  [0, 0.15, 0.25, 0.35].map((sizePower) => ({ point, sizePower })),
+const GRID: FusionWeights[] = [0.08, 0.11, 0.15, 0.2].flatMap((point) =>
+  [0, 0.25, 0.35, 0.45].map((sizePower) => ({ point, sizePower })),
 );
 
 /** How one trial came out under one choice of weights. */
@@ -66,11 +73,12 @@ async function byMeaning(folder: string): Promise<Result[][]> {
         baseline,
       );
       const pool = gather(ranking, meaning, undefined);
+      const floor = overrulesModel(pool) ? { ...FUSED_FLOOR, confidence: 0 } : FUSED_FLOOR;
       for (const [point, weights] of GRID.entries()) {
         const fused = fuse(ranking, pool, weights);
         const signals = fused[0] && fusedSignals(ranking, pool, fused[0]);
         const ranked = fused.map(({ candidate }) => candidate);
-        results[point]?.push({ trial, signals, ...judge(library, trial, ranking, ranked, FUSED_FLOOR) });
+        results[point]?.push({ trial, signals, ...judge(library, trial, ranking, ranked, floor) });
       }
     }
   }

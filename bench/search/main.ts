@@ -12,13 +12,13 @@ import {
 } from "../support/corpus.js";
 import { describeMachine } from "../support/report.js";
 import { inWorkspace, type Workspace } from "../support/workspace.js";
-import { type Baseline, fts5, miniSearch } from "./baselines.js";
+import { fts5, miniSearch } from "./baselines.js";
 import { type CatalogEntry, SKILL_SETS, skillCatalog, TOOL_SETS, toolCatalog } from "./catalogs.js";
 import { measureContextCost } from "./context-cost.js";
 import { copyVectors, measureMeaningSpeed, withModel } from "./meaning.js";
 import { declareTools, finderOf, withCatalog } from "./product.js";
 import { QualityTable } from "./quality.js";
-import { measureSpeed } from "./speed.js";
+import { type Baselines, measureSpeed } from "./speed.js";
 
 const USAGE = "npm run bench -- CORPUS_DIR [--model NAME_OR_FOLDER] [--small]";
 const LARGER = 10;
@@ -30,6 +30,9 @@ const { values: flags, positionals } = parseArgs({
 const corpus = corpusFolder(positionals[0], USAGE);
 const skills = readSkills(corpus);
 const timedQueries = readQueries(corpus, "skills-model-labelled").map(({ query }) => query);
+const warmUp = readQueries(corpus, "metatool")
+  .slice(0, 1000)
+  .map(({ query }) => query);
 
 console.log(describeMachine());
 await inWorkspace(async (workspace) => {
@@ -69,7 +72,7 @@ async function measureSkills(workspace: Workspace, times: number): Promise<void>
   const measure = (engine: string) =>
     withCatalog(context, async (catalog) => quality?.measure(engine, SKILL_SETS, finderOf(catalog, labels)));
   await withBaselines(workspace, skillCatalog(multiply(skills, times)), async (baselines) => {
-    await measureSpeed(`Speed at ${size}`, workspace, baselines, timedQueries);
+    await measureSpeed(size, workspace, baselines, { warmUp, timed: timedQueries });
     for (const { name, find } of baselines) await quality?.measure(name, SKILL_SETS, find);
   });
   await measure("capfind");
@@ -88,9 +91,9 @@ async function measureSkills(workspace: Workspace, times: number): Promise<void>
 async function withBaselines(
   { root }: Workspace,
   entries: CatalogEntry[],
-  use: (baselines: [Baseline, Baseline]) => Promise<void>,
+  use: (baselines: Baselines) => Promise<void>,
 ): Promise<void> {
-  const baselines: [Baseline, Baseline] = [fts5(root, entries), miniSearch(root, entries)];
+  const baselines: Baselines = [fts5(root, entries), miniSearch(root, entries)];
   await use(baselines);
   for (const baseline of baselines) baseline.close();
 }

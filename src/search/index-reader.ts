@@ -1,74 +1,108 @@
 import type { Database, Statement } from "../disk/sqlite.js";
-import { joinPostings, NO_POSTINGS, type Postings } from "./postings.js";
+import { joinPostings, type Postings } from "./postings.js";
 import type { Profile } from "./segment-builder.js";
 
+/** What has been read is forgotten once it adds up to this many bytes. */
+const MAX_REMEMBERED = 32 * 1024 * 1024;
+/** Roughly what one entry costs, besides its data. */
+const ENTRY_BYTES = 300;
+
 export interface IndexState {
+  /** Drawn at random by each change, so that not even one that was rolled back shares it. */
+  version: string;
   documents: number;
   lastDoc: number;
   /** A 1 at each removed document whose postings are still stored. Empty when there is none. */
   removed: Uint8Array;
 }
 
-/** Reads the index tables. It keeps no data, so it always sees what other processes have committed. */
+/** Reads the index tables, and remembers what it read until any connection changes them. */
 export class IndexReader {
   readonly #db: Database;
   readonly #statements = new Map<string, Statement>();
+  readonly #postings = new Map<string, Postings>();
+  readonly #profiles = new Map<number, Profile>();
+  readonly #spellings = new Map<string, string[]>();
+  #rememberedBytes = 0;
+  #state?: IndexState;
 
   constructor(db: Database) {
     this.#db = db;
   }
 
+  /** Every search starts here, which is how it notices a change. */
   state(): IndexState {
-    const [state] = this.#rows<[number, number, Uint8Array | null]>(
-      "SELECT documents, last_doc, removed FROM text_state",
-    );
-    const [documents = 0, lastDoc = 0, removed] = state ?? [];
-    return { documents, lastDoc, removed: removed ?? new Uint8Array(0) };
+    const [[current] = []] = this.#rows<[string]>("SELECT version FROM text_state");
+    if (this.#state && this.#state.version === current && this.#rememberedBytes < MAX_REMEMBERED)
+      return this.#state;
+    for (const memory of [this.#postings, this.#profiles, this.#spellings]) memory.clear();
+    this.#rememberedBytes = 0;
+    const [[version = "", documents = 0, lastDoc = 0, removed] = []] = this.#rows<
+      [string, number, number, Uint8Array | null]
+    >("SELECT version, documents, last_doc, removed FROM text_state");
+    this.#state = { version, documents, lastDoc, removed: removed ?? new Uint8Array(0) };
+    return this.#state;
   }
 
   /** The live postings of each term. */
-  postings(terms: string[], { removed }: IndexState): Postings[] {
-    const rows = this.#rows<[at: number, Uint8Array]>(
-      `SELECT wanted.key, postings FROM text_segments CROSS JOIN json_each(?) AS wanted
-       CROSS JOIN text_postings ON segment = text_segments.id AND term = wanted.value ORDER BY text_segments.id`,
-      JSON.stringify(terms),
-    );
-    const parts: Postings[][] = terms.map(() => []);
-    for (const [at, blob] of rows) parts[at]?.push(asPostings(blob));
-    return parts.map((lists) => (lists.length === 0 ? NO_POSTINGS : joinPostings(lists, removed)));
+  postings(terms: string[], { removed }: IndexState): (Postings | undefined)[] {
+    const unread = terms.filter((term) => !this.#postings.has(term));
+    if (unread.length > 0) {
+      const rows = this.#rows<[at: number, Uint8Array]>(
+        `SELECT wanted.key, postings FROM text_segments CROSS JOIN json_each(?) AS wanted
+         CROSS JOIN text_postings ON segment = text_segments.id AND term = wanted.value ORDER BY text_segments.id`,
+        JSON.stringify(unread),
+      );
+      const parts: Postings[][] = unread.map(() => []);
+      for (const [at, blob] of rows) parts[at]?.push(asPostings(blob));
+      for (const [at, term] of unread.entries()) {
+        const postings = joinPostings(parts[at] ?? [], removed);
+        this.#remember(this.#postings, term, postings, postings.byteLength + term.length);
+      }
+    }
+    return terms.map((term) => this.#postings.get(term));
   }
 
-  profiles(docs: number[]): Map<number, Profile> {
-    const rows = this.#rows<[number, string, Uint8Array]>(
-      "SELECT doc, name_terms, pairs FROM json_each(?) CROSS JOIN text_documents ON doc = value",
-      JSON.stringify(docs),
-    );
-    return new Map(rows.map(([doc, name, pairs]) => [doc, { nameTerms: name.split(" "), pairs }]));
+  /** Nothing for a document that another process has just removed. */
+  profiles(docs: number[]): (Profile | undefined)[] {
+    const unread = docs.filter((doc) => !this.#profiles.has(doc));
+    if (unread.length > 0) {
+      const rows = this.#rows<[number, string, Uint8Array]>(
+        "SELECT doc, name_terms, pairs FROM json_each(?) CROSS JOIN text_documents ON doc = value",
+        JSON.stringify(unread),
+      );
+      for (const [doc, name, pairs] of rows)
+        this.#remember(this.#profiles, doc, { nameTerms: name.split(" "), pairs }, pairs.length);
+    }
+    return docs.map((doc) => this.#profiles.get(doc));
   }
 
-  /** Words of names and descriptions with this first letter and a length in this range. */
-  spellings(initial: string, shortest: number, longest: number): string[] {
-    const [row] = this.#rows<[string | null]>(
-      "SELECT group_concat(word, ' ') FROM text_spellings WHERE initial = ? AND length BETWEEN ? AND ?",
+  /** The words of names and descriptions that have this first letter. */
+  spellings(initial: string): string[] {
+    const known = this.#spellings.get(initial);
+    if (known) return known;
+    const [[joined] = []] = this.#rows<[string | null]>(
+      "SELECT group_concat(word, ' ') FROM text_spellings WHERE word >= ?1 AND word < ?1 || char(0x10ffff)",
       initial,
-      shortest,
-      longest,
     );
-    return row?.[0]?.split(" ") ?? [];
+    const words = joined?.split(" ") ?? [];
+    this.#remember(this.#spellings, initial, words, joined?.length ?? 0);
+    return words;
   }
 
-  #rows<Row extends unknown[]>(sql: string, ...parameters: (string | number)[]): Row[] {
-    return this.#prepared(sql).all(...parameters);
+  #remember<Key, Value>(memory: Map<Key, Value>, key: Key, value: Value, bytes: number): void {
+    memory.set(key, value);
+    this.#rememberedBytes += bytes + ENTRY_BYTES;
   }
 
-  #prepared(sql: string): Statement {
+  #rows<Row extends unknown[]>(sql: string, ...parameters: string[]): Row[] {
     let statement = this.#statements.get(sql);
     if (!statement) {
       statement = this.#db.prepare(sql);
       statement.setReturnArrays(true);
       this.#statements.set(sql, statement);
     }
-    return statement;
+    return statement.all(...parameters);
   }
 }
 

@@ -16,15 +16,13 @@ const SEGMENT_RATIO = 4;
 const MAX_REMOVED_SHARE = 0.25;
 
 export const SCHEMA = `
-  CREATE TABLE text_state (documents INTEGER NOT NULL, last_doc INTEGER NOT NULL, removed BLOB);
-  INSERT INTO text_state VALUES (0, -1, NULL);
+  CREATE TABLE text_state (version TEXT, documents INTEGER NOT NULL, last_doc INTEGER NOT NULL, removed BLOB);
+  INSERT INTO text_state VALUES ('', 0, -1, NULL);
   CREATE TABLE text_documents (doc INTEGER PRIMARY KEY, name_terms TEXT NOT NULL, pairs BLOB NOT NULL);
   CREATE TABLE text_segments (id INTEGER PRIMARY KEY, documents INTEGER NOT NULL);
   CREATE TABLE text_postings (
     segment INTEGER NOT NULL, term TEXT NOT NULL, postings BLOB NOT NULL, UNIQUE (segment, term));
-  CREATE TABLE text_spellings (
-    initial TEXT, length INTEGER, word TEXT, term TEXT NOT NULL, PRIMARY KEY (initial, length, word)
-  ) WITHOUT ROWID`;
+  CREATE TABLE text_spellings (word TEXT PRIMARY KEY, term TEXT NOT NULL) WITHOUT ROWID`;
 
 interface Segment {
   id: number;
@@ -37,11 +35,9 @@ export function writeChange(db: Database, { remove, add }: IndexChange): void {
   addDocuments(db, state, add);
   compact(db, state);
   const removed = state.removed.length > 0 ? state.removed : null;
-  db.prepare("UPDATE text_state SET documents = ?, last_doc = ?, removed = ?").run(
-    state.documents,
-    state.lastDoc,
-    removed,
-  );
+  db.prepare(
+    "UPDATE text_state SET version = hex(randomblob(8)), documents = ?, last_doc = ?, removed = ?",
+  ).run(state.documents, state.lastDoc, removed);
 }
 
 function removeDocuments(db: Database, state: IndexState, docs: number[]): void {
@@ -71,8 +67,8 @@ function addDocuments(db: Database, state: IndexState, documents: IndexChange["a
   if (builder.documents === 0) return;
   state.documents += builder.documents;
   writeSegment(db, builder.documents, builder.lists());
-  const learn = db.prepare("INSERT OR IGNORE INTO text_spellings VALUES (?, ?, ?, ?)");
-  for (const word of builder.spellings) learn.run(word.charAt(0), word.length, word, termOf(word));
+  const learn = db.prepare("INSERT OR IGNORE INTO text_spellings VALUES (?, ?)");
+  for (const word of builder.spellings) learn.run(word, termOf(word));
 }
 
 function compact(db: Database, state: IndexState): void {

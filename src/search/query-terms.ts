@@ -3,6 +3,7 @@
 import { PHRASES } from "./abbreviations.js";
 import { isHiragana, isUnspaced, simplify, termOf, tokensOfWord } from "./analyze.js";
 import { translate } from "./glossary.js";
+import { memoize } from "./memoize.js";
 import { NO_POSTINGS, type Postings } from "./postings.js";
 import { isCommon } from "./rarity.js";
 import { FOREIGN_STOP_WORDS } from "./stop-words.js";
@@ -28,6 +29,11 @@ const JOINED_WORDS = 20;
 const PHRASES_BY_INITIALS = new Map(PHRASES.map((phrase) => [phrase.initials, phrase]));
 const PHRASE_STARTS = new Set(PHRASES.map(({ words }) => words[0]));
 
+/** The tokens of a word, with their terms. People search with the same words again and again. */
+export const analysed = memoize((word) =>
+  tokensOfWord(word).map((token) => ({ token, term: termOf(token) })),
+);
+
 export interface QueryTerm {
   term: string;
   word: string;
@@ -51,12 +57,25 @@ export function createTerm(
 /** The query's own terms in order. A term that comes again is the same object. */
 export function typedTerms(words: string[]): QueryTerm[] {
   const seen = new Map<string, QueryTerm>();
-  return words.flatMap(tokensOfWord).map((token, position) => {
-    const origin = isHiragana(token) ? "particles" : isUnspaced(token) ? "characters" : "typed";
-    const fresh = createTerm(token, origin, position);
-    if (!seen.has(fresh.term)) seen.set(fresh.term, fresh);
-    return seen.get(fresh.term) ?? fresh;
-  });
+  const sequence: QueryTerm[] = [];
+  for (const word of words) {
+    for (const { token, term } of analysed(word)) {
+      const origin = isHiragana(token) ? "particles" : isUnspaced(token) ? "characters" : "typed";
+      const position = sequence.length;
+      const entry = seen.get(term) ?? {
+        term,
+        word: token,
+        origin,
+        typed: undefined,
+        position,
+        postings: NO_POSTINGS,
+        weight: 0,
+      };
+      seen.set(term, entry);
+      sequence.push(entry);
+    }
+  }
+  return sequence;
 }
 
 export function impliedTerms(words: string[], sequence: QueryTerm[]): QueryTerm[] {

@@ -1,8 +1,16 @@
-import { nameTerms, splitWords, termOf, tokensOfWord } from "./analyze.js";
+import { nameTerms, splitWords, termOf } from "./analyze.js";
 import type { IndexReader, IndexState } from "./index-reader.js";
 import { hashPair, hashTerm } from "./pair-filter.js";
 import { NO_POSTINGS, type Postings } from "./postings.js";
-import { createTerm, impliedTerms, neighbours, type QueryTerm, TRUST, typedTerms } from "./query-terms.js";
+import {
+  analysed,
+  createTerm,
+  impliedTerms,
+  neighbours,
+  type QueryTerm,
+  TRUST,
+  typedTerms,
+} from "./query-terms.js";
 import { isCommon, rarityIn, usageOf } from "./rarity.js";
 import { mayBeTypo, nearestSpellings } from "./spelling.js";
 
@@ -44,7 +52,7 @@ export function readQuery(text: string, reader: IndexReader, state: IndexState):
   for (const term of terms) term.weight = weigh(term, state);
   return {
     terms: distinct(terms),
-    isKeywords: words.every((word) => tokensOfWord(word).length > 0),
+    isKeywords: words.every((word) => analysed(word).length > 0),
     phrases: phrasesOf(sequence),
     named: { written, loose },
   };
@@ -62,9 +70,8 @@ function looksMistyped({ origin, term, word, postings }: QueryTerm): boolean {
 /** Turns `term` into the most widely used of its nearest spellings, if there is one. */
 function correct(term: QueryTerm, reader: IndexReader, state: IndexState): void {
   const spellings = nearestSpellings(reader, term.word);
-  if (spellings.length === 0) return;
   const typed = term.word;
-  for (const [at, postings] of reader.postings(spellings.map(termOf), state).entries()) {
+  for (const [at, postings = NO_POSTINGS] of reader.postings(spellings.map(termOf), state).entries()) {
     if (postings.length <= term.postings.length) continue;
     Object.assign(term, createTerm(spellings[at] ?? typed, "corrected", term.position, typed), { postings });
   }

@@ -53,16 +53,19 @@ export class Ranking {
   /** Adds what phrases and names earn. Keeps the order of `docs`. */
   rescore(docs: number[]): Candidate[] {
     const profiles = this.#reader.profiles(docs);
-    return docs.flatMap((doc) => {
-      const profile = profiles.get(doc);
-      // Another process may have removed it since the postings were read.
-      return profile ? [this.#candidate(doc, profile)] : [];
-    });
+    const candidates: Candidate[] = [];
+    for (const [at, doc] of docs.entries()) {
+      const profile = profiles[at];
+      if (profile) candidates.push(this.#candidate(doc, profile));
+    }
+    return candidates;
   }
 
   match(candidate: Candidate): Match {
     const { doc, score, exact, phrases, nameShare, nameTerms } = candidate;
-    const words = this.#query.terms.flatMap((term) => wordEvidence(term, doc, nameTerms));
+    const words = this.#query.terms
+      .map((term) => wordEvidence(term, doc, nameTerms))
+      .filter((word) => word !== undefined);
     return {
       doc,
       score,
@@ -125,6 +128,7 @@ export function topDocuments(scores: Float32Array, count: number, accept: RankOp
 
 /** Rare words count for more: `azure-blob-guide` is mostly `blob`. */
 function shareOfName(nameTerms: string[], asked: Set<string>): number {
+  if (!nameTerms.some((term) => asked.has(term))) return 0;
   let held = 0;
   let whole = 0;
   for (const term of nameTerms) {
@@ -135,10 +139,10 @@ function shareOfName(nameTerms: string[], asked: Set<string>): number {
   return held / whole;
 }
 
-function wordEvidence(queried: QueryTerm, doc: number, nameTerms: string[]): WordEvidence[] {
+function wordEvidence(queried: QueryTerm, doc: number, nameTerms: string[]): WordEvidence | undefined {
   const { term, word, typed, postings, weight } = queried;
   const posting = findPosting(postings, doc);
-  if (posting === undefined) return [];
+  if (posting === undefined) return undefined;
   const field = nameTerms.includes(term) ? "name" : isInHead(posting) ? "summary" : "body";
-  return [{ word, typed, field, points: weight * impactOf(posting) }];
+  return { word, typed, field, points: weight * impactOf(posting) };
 }

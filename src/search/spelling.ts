@@ -11,31 +11,33 @@ export function mayBeTypo(word: string): boolean {
   return word.length >= MIN_LENGTH && !/\d/.test(word);
 }
 
-/** The words of the library's names and descriptions that are the fewest edits away from `word`. */
+/** What `word` may have been meant as: the nearest words of the library's names and descriptions. */
 export function nearestSpellings(reader: IndexReader, word: string): string[] {
-  const limit = word.length >= LONG_WORD ? 2 : 1;
-  // First letters are seldom mistyped, except by swapping them with the second.
-  const candidates = [
-    ...reader.spellings(word.charAt(0), word.length - limit, word.length + MAX_COMPLETION),
-    ...reader.spellings(word.charAt(1), word.length, word.length),
-  ];
-  const scored = candidates
-    .map((candidate) => ({ candidate, edits: editsBetween(word, candidate, limit) }))
-    .filter(({ edits }) => edits <= limit);
-  const fewest = Math.min(...scored.map(({ edits }) => edits));
-  const nearest = scored.filter(({ edits }) => edits === fewest).map(({ candidate }) => candidate);
+  const candidates = reader.spellings(word.charAt(0));
+  let fewest = word.length >= LONG_WORD ? 2 : 1;
+  let nearest: string[] = [];
+  for (const candidate of candidates) {
+    const edits = editsBetween(word, candidate, fewest);
+    if (edits < fewest) [fewest, nearest] = [edits, []];
+    if (edits === fewest) nearest.push(candidate);
+  }
   // Longest first, since a letter is more often dropped than added.
-  nearest.sort((a, b) => b.length - a.length);
-  return nearest.length > 0 ? nearest : candidates.filter((candidate) => candidate.startsWith(word));
+  if (nearest.length > 0) return nearest.sort((a, b) => b.length - a.length);
+  const isCompletion = (candidate: string) =>
+    candidate.startsWith(word) && candidate.length <= word.length + MAX_COMPLETION;
+  // First letters are seldom mistyped, except by swapping them with the second.
+  return [swap(word, 0), ...candidates.filter(isCompletion)];
 }
 
-/** Levenshtein distance, with one swap of neighbouring letters counted as a single edit. */
+/** Levenshtein distance, with one swap of neighbouring letters counted as a single edit. Exact up to `limit`. */
 function editsBetween(word: string, candidate: string, limit: number): number {
-  if (candidate.length > word.length + limit) return Number.POSITIVE_INFINITY;
+  if (Math.abs(candidate.length - word.length) > limit) return Number.POSITIVE_INFINITY;
   const plain = distance(word, candidate);
   if (plain < 2 || plain > limit + 1) return plain;
-  const swapped = Array.from(word.slice(1), (letter, at) =>
-    distance(word.slice(0, at) + letter + word.charAt(at) + word.slice(at + 2), candidate),
-  );
-  return Math.min(plain, 1 + Math.min(...swapped));
+  const afterSwaps = Array.from({ length: word.length - 1 }, (_, at) => distance(swap(word, at), candidate));
+  return Math.min(plain, 1 + Math.min(...afterSwaps));
+}
+
+function swap(word: string, at: number): string {
+  return word.slice(0, at) + word.charAt(at + 1) + word.charAt(at) + word.slice(at + 2);
 }

@@ -9,7 +9,7 @@ export type { Evidence, IndexChange, Match, RankOptions, SearchDocument } from "
 export { type MatchedField, matchedFields } from "./matched-fields.js";
 
 /** Raise this when the tables or the analysis change: stored indexes are then rebuilt. */
-export const INDEX_FORMAT = 5;
+export const INDEX_FORMAT = 6;
 
 /** How many documents are rescored and reordered together. */
 const BATCH = 20;
@@ -51,8 +51,7 @@ export class TextIndex {
 
   /** Differs after every change. */
   version(): string {
-    const { documents, lastDoc } = this.#reader.state();
-    return `${documents}:${lastDoc}`;
+    return this.#reader.state().version;
   }
 
   /** Every document's score, for a caller that decides by itself what fits. */

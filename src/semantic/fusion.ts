@@ -21,7 +21,9 @@ const KEYWORD_BONUS = 0.2;
 
 /** A logistic regression, fitted by the same script. */
 const MODEL = { bias: -1.98, similarity: 10.78, words: 0.99, documents: -0.16 };
-export const FUSED_FLOOR: Floor = { confidence: 0.28, sizePower: 0.5 };
+export const FUSED_FLOOR: Floor = { confidence: 0.28, sizePower: 0.6 };
+
+const SURE_OF_WORDS = 0.4;
 
 /** Results end where the score falls below this share of the best. */
 const MIN_SHARE_OF_BEST = 0.4;
@@ -52,7 +54,7 @@ export function* rankFused(
   while (pool.members.length > 0) {
     for (const fused of fuse(ranking, pool, WEIGHTS)) {
       const match = matchOf(ranking, pool, fused);
-      if (!best && !ranking.isAnsweredBy(match, FUSED_FLOOR)) return;
+      if (!best && !overrulesModel(pool) && !ranking.isAnsweredBy(match, FUSED_FLOOR)) return;
       best ??= match;
       if (!match.evidence.exact && match.score < MIN_SHARE_OF_BEST * best.score) return;
       seen.add(match.doc);
@@ -88,6 +90,11 @@ export function fuse(ranking: Ranking, { members }: Pool, { point, sizePower }: 
   });
   const others = fused.filter(({ candidate }) => !candidate.exact).sort((a, b) => b.score - a.score);
   return [...fused.filter(({ candidate }) => candidate.exact), ...others];
+}
+
+/** Words that are sure of an answer get one: the model may not know the query's language or its jargon. */
+export function overrulesModel({ wordConfidence }: Pool): boolean {
+  return wordConfidence >= SURE_OF_WORDS;
 }
 
 export function fusedSignals({ documents }: Ranking, { wordConfidence }: Pool, { similarity }: Fused) {
