@@ -16,7 +16,10 @@ export function semanticDiff(before: Graph, after: Graph, idMap: IdMap, intent: 
     if (!successor) return [{ node, change: "removed", expected: removed.has(node.id) }];
     const new_id = successor.id === node.id ? undefined : successor.id;
     const expected = changed.has(successor.id);
-    const isRebound = targetsOf(before, node, translate) !== targetsOf(after, successor, (id) => id);
+    const [old, current] = [targetsOf(before, node, translate), targetsOf(after, successor, (id) => id)];
+    // In a broken base, a name that starts to resolve is the repair at work.
+    const hasGained = before.state === "validated" && current.size > old.size;
+    const isRebound = hasGained || [...old].some((target) => !current.has(target));
     if (ownText(node) !== ownText(successor) || isRebound) {
       return [{ node, change: "modified", new_id, expected, properties: propertyChanges(node, successor) }];
     }
@@ -35,9 +38,9 @@ export function semanticDiff(before: Graph, after: Graph, idMap: IdMap, intent: 
 }
 
 /** What a node's names are bound to. The same text can come to mean something else. */
-function targetsOf(graph: Graph, node: GraphNode, translate: (id: string) => string | null): string {
+function targetsOf(graph: Graph, node: GraphNode, translate: (id: string) => string | null): Set<string> {
   const targets = graph.uses(node.id, "outgoing").map(({ kind, to }) => `${kind} ${translate(to)}`);
-  return [...new Set(targets)].sort().join("\n");
+  return new Set(targets);
 }
 
 function propertyChanges(before: GraphNode, after: GraphNode): Difference["properties"] {

@@ -128,7 +128,9 @@ function parseSuffix(p: Parser, start: number, object: Expression): Expression |
   }
   if ((p.at("is") || p.at("as")) && p.beforeName()) {
     const { text } = p.next();
-    parseType(p);
+    const { nullable, end } = parseType(p);
+    // In `x is Int ? a : b` the question mark stands apart, and is not the type's.
+    if (nullable && /\s/.test(p.source.text.charAt(end - 2))) p.seek(end - 1);
     return operator(p, start, text, [object]);
   }
   return undefined;
