@@ -1,5 +1,5 @@
 import { CapfindError } from "../errors.js";
-import { type Fingerprint, fingerprint } from "./fingerprint.js";
+import { type Fingerprint, fingerprint, isOccupied } from "./fingerprint.js";
 import { backupPath, readHistory } from "./history.js";
 import type { Change, Ledger, Receipt } from "./journal.js";
 import type { Plan, Step } from "./plan.js";
@@ -16,6 +16,7 @@ export interface UndoOptions {
 /** The plan that puts back what a change replaced. Run it with `transact`, like any other. */
 export function planUndo(ledger: Ledger, { id, force = false }: UndoOptions = {}): Plan {
   const receipt = findReceipt(ledger, id);
+  checkLaterLinks(ledger, receipt);
   const steps = receipt.changes.map((change, index): Step => {
     const { path, entries } = change;
     const found = fingerprint(path);
@@ -67,6 +68,26 @@ function reverse({ path, from, before }: Change, expect: Fingerprint, backup: st
   if (from !== undefined) return { kind: "move", from: path, path: from, expect };
   if (before === "absent") return { kind: "remove", path, expect };
   return { kind: "copy", from: backup, path, verify: before, expect };
+}
+
+/** A later change may have linked to what this undo takes away, or taken away what it links to again. */
+function checkLaterLinks(ledger: Ledger, { id, changes }: Receipt): void {
+  const touched = new Set(changes.flatMap(({ path, from }) => [path, from]));
+  const vacated = new Set(
+    changes.filter(({ before }) => before === "absent").map(({ path }) => `link:${path}`),
+  );
+  const restored = new Set<string>(changes.map(({ before }) => before));
+  const breaksLink = ({ path, from, after }: Change) => {
+    const origin = from ?? path;
+    if (vacated.has(after)) return !touched.has(path) && fingerprint(path) === after;
+    return restored.has(`link:${origin}`) && !touched.has(origin) && !isOccupied(origin);
+  };
+  for (const later of readHistory(ledger)) {
+    if (later.id <= id) return;
+    if (!later.changes.some(breaksLink)) continue;
+    const message = `Undoing change ${id} would leave a link that leads nowhere.`;
+    throw new CapfindError("CONFLICT", message, `Undo change ${later.id} (${later.summary}) first.`);
+  }
 }
 
 type Touched = Pick<Change, "path" | "entries">;

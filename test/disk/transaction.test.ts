@@ -195,6 +195,23 @@ describe("undo", () => {
     expect(readFileSync(bench.at("store/replaced/notes.md"), "utf8")).toBe("mine");
   });
 
+  it("does not take a folder from under a link that was made later", () => {
+    const bench = workbench();
+    bench.apply();
+    bench.apply([{ kind: "link", path: bench.at("later"), target: bench.at("vault/moved") }]);
+    expect(() => undo(bench, { id: 1, force: true })).toThrow(/leads nowhere/);
+    for (const id of [2, 1]) undo(bench, { id });
+  });
+
+  it("does not put back a link whose folder was moved later", () => {
+    const bench = workbench();
+    bench.apply();
+    bench.apply([{ kind: "remove", path: bench.at("store/linked") }]);
+    bench.apply([{ kind: "move", from: bench.at("source"), path: bench.at("vault/source") }]);
+    expect(() => undo(bench, { id: 2 })).toThrow(/leads nowhere/);
+    for (const id of [3, 2]) undo(bench, { id });
+  });
+
   it("names the later change that is in the way", () => {
     const bench = workbench();
     for (const content of ["1", "2"]) bench.apply([{ kind: "write", path: bench.at("lock.json"), content }]);
