@@ -14,7 +14,7 @@ export interface Download {
 }
 
 /** The server answered, and not with the file. */
-export class HttpError extends CapfindError {
+class HttpError extends CapfindError {
   constructor(
     url: URL,
     readonly status: number,
