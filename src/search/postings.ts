@@ -79,6 +79,6 @@ export class PostingsBuffer {
   }
 
   finish(): Postings {
-    return this.#postings.slice(0, this.#length);
+    return this.#postings.subarray(0, this.#length);
   }
 }
