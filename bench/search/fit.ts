@@ -16,7 +16,7 @@ import {
   gather,
   overrulesModel,
 } from "../../src/semantic/fusion.js";
-import { baselineOf, embedHeading, type Heading, meaningOf } from "../../src/semantic/meaning.js";
+import { calibrate, embedHeading, type Heading, meaningOf, understands } from "../../src/semantic/meaning.js";
 import { enabledModel } from "../../src/semantic/settings.js";
 import { VectorIndex } from "../../src/semantic/vector-index.js";
 import { VectorStore } from "../../src/semantic/vector-store.js";
@@ -26,8 +26,8 @@ import { fitLogistic, type Model } from "./logistic-regression.js";
 import { type Library, libraries, type Trial } from "./trials.js";
 
 const FOLDS = 5;
-const GRID: FusionWeights[] = [0.08, 0.11, 0.15, 0.2].flatMap((point) =>
-  [0, 0.25, 0.35, 0.45].map((sizePower) => ({ point, sizePower })),
+const GRID: FusionWeights[] = [0.07, 0.09, 0.11, 0.15].flatMap((point) =>
+  [0, 0.35].flatMap((sizePower) => [0, 0.7, 1.5].map((phrases) => ({ point, sizePower, phrases }))),
 );
 
 /** How one trial came out under one choice of weights. */
@@ -55,7 +55,7 @@ function byWords(library: Library): Result[] {
 
 /** The results of every trial, for each point of the grid. */
 async function byMeaning(folder: string): Promise<Result[][]> {
-  const { vectorsOf, baseline } = await cachedModel(folder);
+  const { vectorsOf, calibration } = await cachedModel(folder);
   const results: Result[][] = GRID.map(() => []);
   for (const library of all) {
     const documents = await vectorsOf(
@@ -64,16 +64,18 @@ async function byMeaning(folder: string): Promise<Result[][]> {
     const queries = await vectorsOf(library.trials.map(({ query }) => query));
     const index = new VectorIndex(new Map(documents.entries()));
     for (const [at, trial] of library.trials.entries()) {
+      // Search answers these by words alone.
+      if (!understands(calibration, trial.query)) continue;
       const bytes = Float32Array.from(queries[at] ?? []);
       const length = Math.hypot(...bytes);
       const ranking = library.index.score(trial.query);
       const meaning = meaningOf(
         bytes.map((value) => value / length),
         index,
-        baseline,
+        calibration,
       );
       const pool = gather(ranking, meaning, undefined);
-      const floor = overrulesModel(pool) ? { ...FUSED_FLOOR, confidence: 0 } : FUSED_FLOOR;
+      const floor = overrulesModel(pool) ? { ...FUSED_FLOOR, confidence: 0, least: 0 } : FUSED_FLOOR;
       for (const [point, weights] of GRID.entries()) {
         const fused = fuse(ranking, pool, weights);
         const signals = fused[0] && fusedSignals(ranking, pool, fused[0]);
@@ -108,7 +110,7 @@ async function cachedModel(library: string) {
     }
     return texts.flatMap((text) => stored.get(keyOf(text)) ?? []);
   }
-  return { vectorsOf, baseline: await baselineOf(embedder) };
+  return { vectorsOf, calibration: await calibrate(embedder) };
 }
 
 function judge(

@@ -1,7 +1,15 @@
 import type { Context } from "../context.js";
 import { CapfindError } from "../errors.js";
 import { Embedder } from "../semantic/embedder.js";
-import { baselineOf, embedHeading, type Heading, type Meaning, meaningOf } from "../semantic/meaning.js";
+import {
+  type Calibration,
+  calibrate,
+  embedHeading,
+  type Heading,
+  type Meaning,
+  meaningOf,
+  understands,
+} from "../semantic/meaning.js";
 import type { Model } from "../semantic/settings.js";
 import { VectorIndex } from "../semantic/vector-index.js";
 import { VectorStore } from "../semantic/vector-store.js";
@@ -27,7 +35,7 @@ export class Embeddings {
   private constructor(
     private readonly catalog: Catalog,
     private readonly embedder: Embedder,
-    private readonly baseline: number,
+    private readonly calibration: Calibration,
     private readonly store: VectorStore,
   ) {}
 
@@ -36,7 +44,7 @@ export class Embeddings {
     return new Embeddings(
       catalog,
       embedder,
-      await baselineOf(embedder),
+      await calibrate(embedder),
       new VectorStore(catalog.context, model),
     );
   }
@@ -48,18 +56,19 @@ export class Embeddings {
     this.store.keepOnly([...keys.values()]);
   }
 
-  /** Lets `use` read the catalog knowing what `query` means. */
-  async read<T>(query: string, use: (view: CatalogView, meaning: Meaning) => T): Promise<T> {
+  /** Lets `use` read the catalog knowing what `query` means, unless the model lacks its language. */
+  async read<T>(query: string, use: (view: CatalogView, meaning?: Meaning) => T): Promise<T> {
+    if (!understands(this.calibration, query)) return this.catalog.read(use);
     const vector = await this.embedder.query(query);
     const { loaded } = this;
     const answer = await this.catalog.read((view) =>
       loaded?.version === view.text.version()
-        ? { value: use(view, meaningOf(vector, loaded.index, this.baseline)) }
+        ? { value: use(view, meaningOf(vector, loaded.index, this.calibration)) }
         : undefined,
     );
     if (answer) return answer.value;
     const index = await this.catchUp();
-    return this.catalog.read((view) => use(view, meaningOf(vector, index, this.baseline)));
+    return this.catalog.read((view) => use(view, meaningOf(vector, index, this.calibration)));
   }
 
   private async catchUp(): Promise<VectorIndex> {

@@ -1,6 +1,6 @@
 import { stem } from "porter2";
 import { FULL_WORDS } from "./abbreviations.js";
-import { STOP_WORDS } from "./stop-words.js";
+import { FOREIGN_STOP_WORDS, STOP_WORDS } from "./stop-words.js";
 
 // Plain ranges, since compiling Unicode property classes would slow every cold search.
 const SPACED =
@@ -53,6 +53,11 @@ export function termsOf(text: string): string[] {
 
 export function isUnspaced(word: string): boolean {
   return UNSPACED.test(word);
+}
+
+/** Whether a word gives away a language other than English. */
+export function isForeign(word: string): boolean {
+  return NON_ASCII.test(word) || FOREIGN_STOP_WORDS.has(word);
 }
 
 export function isHiragana(word: string): boolean {

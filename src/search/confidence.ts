@@ -28,8 +28,9 @@ const MODEL = { bias: -2.4, score: 5.14, subject: 1.3, words: -1.73, phrases: 1.
 export interface Floor {
   confidence: number;
   sizePower: number;
+  least: number;
 }
-export const WORD_FLOOR: Floor = { confidence: 0.15, sizePower: 0.35 };
+export const WORD_FLOOR: Floor = { confidence: 0.15, sizePower: 0.35, least: 0.01 };
 const LARGE_LIBRARY = 5000;
 
 /** A word this topical is worth a result even where only a body has it. */
@@ -61,8 +62,8 @@ export function confidenceOf(signals: Signals): number {
   return logistic(MODEL, signals);
 }
 
-export function floorIn(documents: number, { confidence, sizePower }: Floor): number {
-  return confidence * Math.min(1, documents / LARGE_LIBRARY) ** sizePower;
+export function floorIn(documents: number, { confidence, sizePower, least }: Floor): number {
+  return Math.max(least, confidence * Math.min(1, documents / LARGE_LIBRARY) ** sizePower);
 }
 
 /** Someone who types `git` or `zod` wants what has that word, however common it is or wherever it stands. */

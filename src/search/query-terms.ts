@@ -1,12 +1,11 @@
 // From the text of a query to the terms to look up: its own, and those that it may also mean.
 
 import { PHRASES } from "./abbreviations.js";
-import { isHiragana, isUnspaced, simplify, termOf, tokensOfWord } from "./analyze.js";
+import { isForeign, isHiragana, isUnspaced, simplify, termOf, tokensOfWord } from "./analyze.js";
 import { translate } from "./glossary.js";
 import { memoize } from "./memoize.js";
 import { NO_POSTINGS, type Postings } from "./postings.js";
 import { isCommon } from "./rarity.js";
-import { FOREIGN_STOP_WORDS } from "./stop-words.js";
 
 /** How far a term is trusted, by where it comes from. */
 export const TRUST = {
@@ -99,8 +98,7 @@ export function neighbours(sequence: QueryTerm[]): [QueryTerm, QueryTerm][] {
 }
 
 function translatedTerms(words: string[]): QueryTerm[] {
-  const isForeign = words.some((word) => /[^ -~]/.test(word) || FOREIGN_STOP_WORDS.has(word));
-  if (!isForeign) return [];
+  if (!words.some(isForeign)) return [];
   return words.flatMap((typed, position) => {
     const word = simplify(typed);
     if (isCommon(termOf(word))) return [];

@@ -6,22 +6,24 @@ import type { Meaning } from "./meaning.js";
 /** How many documents each side puts forward. Signs are a rough guide, so they offer more than are kept. */
 const POOL = { words: 20, signs: 100, meaning: 20 };
 
-/** Both were chosen by bench/search/fit.ts. */
+/** Chosen by bench/search/fit.ts. */
 export interface FusionWeights {
   /** What a point of the word score is worth in similarity, in a large library. */
   point: number;
   /** How fast that falls in a smaller one, where few skills are alike and meaning alone tells them apart. */
   sizePower: number;
+  /** What phrase points count extra: a vector repeats much of what single words say, and little of this. */
+  phrases: number;
 }
-const WEIGHTS: FusionWeights = { point: 0.11, sizePower: 0.35 };
+const WEIGHTS: FusionWeights = { point: 0.09, sizePower: 0.35, phrases: 0.7 };
 const SIZE = { small: 200, large: 5000 };
 
 /** For holding every word of a keyword query, which a model may miss: it never reads bodies. */
 const KEYWORD_BONUS = 0.2;
 
 /** A logistic regression, fitted by the same script. */
-const MODEL = { bias: -1.98, similarity: 10.78, words: 0.99, documents: -0.16 };
-export const FUSED_FLOOR: Floor = { confidence: 0.28, sizePower: 0.6 };
+const MODEL = { bias: -2.17, similarity: 11.84, words: 0.96, documents: -0.17 };
+export const FUSED_FLOOR: Floor = { confidence: 0.28, sizePower: 0.6, least: 0.04 };
 
 const SURE_OF_WORDS = 0.4;
 
@@ -81,18 +83,22 @@ export function gather(ranking: Ranking, meaning: Meaning, accept: RankOptions["
 }
 
 /** Exact names first, in the order given, and then the rest by score. */
-export function fuse(ranking: Ranking, { members }: Pool, { point, sizePower }: FusionWeights): Fused[] {
+export function fuse(ranking: Ranking, { members }: Pool, weights: FusionWeights): Fused[] {
   const size = Math.min(SIZE.large, Math.max(SIZE.small, ranking.documents));
-  const weight = point * (size / SIZE.large) ** sizePower;
+  const weight = weights.point * (size / SIZE.large) ** weights.sizePower;
   const fused = members.map(({ candidate, similarity }) => {
     const bonus = ranking.holdsKeywords(candidate.doc) ? KEYWORD_BONUS : 0;
-    return { candidate, similarity, score: similarity + weight * candidate.score + bonus };
+    const points = candidate.phrases.reduce(
+      (sum, phrase) => sum + weights.phrases * phrase.points,
+      candidate.score,
+    );
+    return { candidate, similarity, score: similarity + weight * points + bonus };
   });
   const others = fused.filter(({ candidate }) => !candidate.exact).sort((a, b) => b.score - a.score);
   return [...fused.filter(({ candidate }) => candidate.exact), ...others];
 }
 
-/** Words that are sure of an answer get one: the model may not know the query's language or its jargon. */
+/** Words that are sure of an answer get one: the model may not know the query's jargon. */
 export function overrulesModel({ wordConfidence }: Pool): boolean {
   return wordConfidence >= SURE_OF_WORDS;
 }

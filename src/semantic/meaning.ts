@@ -1,3 +1,4 @@
+import { isForeign, splitWords } from "../search/analyze.js";
 import type { RankOptions } from "../search/document.js";
 import type { Embedder } from "./embedder.js";
 import type { VectorIndex } from "./vector-index.js";
@@ -21,21 +22,41 @@ const UNRELATED = {
   documents: ["Draws maps of the night sky.", "Counts the stitches of a knitting pattern."],
 };
 
-export function meaningOf(query: Float32Array, index: VectorIndex, baseline: number): Meaning {
-  return {
-    near: (count, accept) => index.near(query, count, accept),
-    similarity: (doc) => (index.cosine(query, doc) - baseline) / (1 - baseline),
-  };
+/** One sentence in English and in Chinese. */
+const TRANSLATION = ["The weather is very cold today.", "今天天气很冷。"] as const;
+const MIN_TRANSLATION_SIMILARITY = 0.5;
+
+/** A query counts as being in another language when this share of its words give that away. */
+const FOREIGN_SHARE = 0.2;
+
+/** What a few sentences show about a model. */
+export interface Calibration {
+  /** The cosine of texts that have nothing in common: near 0 for some models, over 0.7 for others. */
+  baseline: number;
+  isMultilingual: boolean;
 }
 
-/** The cosine of texts that have nothing in common: near 0 for some models, over 0.7 for others. */
-export async function baselineOf(embedder: Embedder): Promise<number> {
+export async function calibrate(embedder: Embedder): Promise<Calibration> {
   const queries = await Promise.all(UNRELATED.queries.map((text) => embedder.query(text)));
   const documents = await Promise.all(UNRELATED.documents.map((text) => embedder.document(text)));
-  const cosines = queries.flatMap((query) =>
-    documents.map((document) => query.reduce((sum, value, at) => sum + value * (document[at] ?? 0), 0)),
-  );
-  return cosines.reduce((sum, cosine) => sum + cosine) / cosines.length;
+  const cosines = queries.flatMap((query) => documents.map((document) => dot(query, document)));
+  const baseline = cosines.reduce((sum, cosine) => sum + cosine) / cosines.length;
+  const translated = dot(await embedder.document(TRANSLATION[0]), await embedder.query(TRANSLATION[1]));
+  return { baseline, isMultilingual: similarityOf(translated, baseline) >= MIN_TRANSLATION_SIMILARITY };
+}
+
+/** To an English model, a query in another language resembles every text in that language. */
+export function understands({ isMultilingual }: Calibration, query: string): boolean {
+  if (isMultilingual) return true;
+  const words = splitWords(query);
+  return words.filter(isForeign).length < FOREIGN_SHARE * words.length;
+}
+
+export function meaningOf(query: Float32Array, index: VectorIndex, { baseline }: Calibration): Meaning {
+  return {
+    near: (count, accept) => index.near(query, count, accept),
+    similarity: (doc) => similarityOf(index.cosine(query, doc), baseline),
+  };
 }
 
 /**
@@ -50,4 +71,12 @@ export async function embedHeading(
   if (description === "") return ofName;
   const ofDescription = await embedder.document(description);
   return ofDescription.map((value, at) => value + NAME_WEIGHT * (ofName[at] ?? 0));
+}
+
+function similarityOf(cosine: number, baseline: number): number {
+  return (cosine - baseline) / (1 - baseline);
+}
+
+function dot(a: Float32Array, b: Float32Array): number {
+  return a.reduce((sum, value, at) => sum + value * (b[at] ?? 0), 0);
 }

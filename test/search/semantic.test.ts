@@ -52,6 +52,12 @@ test("exact names stay first, body words still count, and small talk finds nothi
   expect((await ask("how are you today?")).names).toEqual([]);
 });
 
+test("an English model is not asked about a query in another language", async () => {
+  const { ask, texts } = await enabled();
+  expect(await ask("la marea en el harbour")).toEqual({ names: ["tide-tables"], notices: [] });
+  expect(texts()).not.toContain("la marea en el harbour");
+});
+
 test("a refresh embeds only what changed, even after the index is rebuilt", async () => {
   const { box, texts } = await enabled();
   await box.run(["refresh"]);
