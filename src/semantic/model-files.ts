@@ -5,8 +5,8 @@ import { ifPresent, readText } from "../disk/read.js";
 import { CapfindError } from "../errors.js";
 import type { Model } from "./settings.js";
 
-export const TOKENIZER = "tokenizer.json";
-export const TOKENIZER_CONFIG = "tokenizer_config.json";
+const TOKENIZER = "tokenizer.json";
+const TOKENIZER_CONFIG = "tokenizer_config.json";
 const POOLING = "1_Pooling/config.json";
 
 /** Where publishers put ONNX weights, smallest first. */
