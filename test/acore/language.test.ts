@@ -116,6 +116,13 @@ describe("parsing", () => {
     );
   });
 
+  it("reports an error inside a block whose head is broken too", () => {
+    const { errors } = compile({
+      "main.acore": page('view {\n View(class: "a" {\n  if a(, {\n Text(\n }\n }\n}'),
+    });
+    expect(errors.map(({ file, start }) => file.source.lineOf(start))).toEqual([4, 5, 6]);
+  });
+
   it("counts columns in Unicode scalars", () => {
     const [{ file, start }] = compile({ "main.acore": page('view { Text("😀😀") Text(nope) }') }).errors;
     expect(file.source.position(start)).toEqual({ line: 3, column: 24 });
@@ -157,6 +164,16 @@ describe("parsing", () => {
       }),
       { numRuns: 500 },
     );
+  });
+});
+
+describe("routes", () => {
+  it("prefer a fixed segment to a parameter", () => {
+    const rest = 'page One {} page New {} app A { route "/t/:id" => One route "/t/new" => New }';
+    const graph = compile({
+      "main.acore": page('action a() { navigate("/t/new") navigate("/t/7#top") }', rest),
+    });
+    expect(graph.uses("action:P.a", "outgoing").map(({ to }) => to)).toEqual(["page:New", "page:One"]);
   });
 });
 

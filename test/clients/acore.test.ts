@@ -61,7 +61,7 @@ it.each(["claude", "codex"])("%s makes a button show a state, from install to re
     ],
   });
 
-  expect(requests[0]).toContain("Read and edit an Acore UI project");
+  expect(requests[0]).toContain("- acore-semantic: ");
   expect(answer(results.at(-1)).result.receipt).toMatchObject({
     outcome: "applied",
     files: [{ path: CATALOG }],

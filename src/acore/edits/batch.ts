@@ -1,7 +1,8 @@
-import { append, type Graph } from "../graph/graph.js";
+import type { Graph } from "../graph/graph.js";
 import type { GraphNode } from "../graph/model.js";
+import { groupBy } from "../lists.js";
 import type { Input } from "../project/inputs.js";
-import { type SourceFile, withText } from "../project/source-file.js";
+import { withText } from "../project/source-file.js";
 import type { Edit, EditOperation, Target } from "../protocol/edit-operations.js";
 import type { EditKind } from "../protocol/scalars.js";
 import type { IdMap } from "../protocol/shapes.js";
@@ -91,12 +92,10 @@ export class Batch {
   }
 
   #splice(splices: Splice[]): void {
-    const byFile = new Map<SourceFile, Splice[]>();
     for (const splice of splices) {
-      append(byFile, splice.file, splice);
       this.touchedDeclarations.add(declarationAt(this.graph, splice.file.path, splice));
     }
-    for (const [file, own] of byFile) {
+    for (const [file, own] of groupBy(splices, (splice) => splice.file)) {
       const before = this.files.get(file.path)?.before ?? file.input;
       this.files.set(file.path, { before, after: withText(file, splicedText(file.source.text, own)) });
     }

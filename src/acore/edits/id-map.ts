@@ -1,6 +1,7 @@
 import type { Graph } from "../graph/graph.js";
 import { type GraphNode, subtree } from "../graph/model.js";
 import { encloses } from "../language/syntax.js";
+import { groupBy } from "../lists.js";
 import type { IdMap } from "../protocol/shapes.js";
 import type { Rewrite, Splice } from "./family.js";
 
@@ -13,8 +14,8 @@ export interface Succession {
 
 /** Follows nodes through a rewrite by where their text went, so the result is proved and not guessed. */
 export function followNodes(before: Graph, after: Graph, { splices, moved }: Rewrite): Succession {
-  const edited = new Set(splices.map(({ file }) => file.path));
-  const isAffected = (other: Graph) => (path: string) => edited.has(path) || !other.files.has(path);
+  const byPath = groupBy(splices, ({ file }) => file.path);
+  const isAffected = (other: Graph) => (path: string) => byPath.has(path) || !other.files.has(path);
   const old = [...before.files.keys()].filter(isAffected(after)).flatMap((path) => before.nodesIn(path));
   const fresh = new Set(
     [...after.files.keys()].filter(isAffected(before)).flatMap((path) => after.nodesIn(path)),
@@ -25,7 +26,7 @@ export function followNodes(before: Graph, after: Graph, { splices, moved }: Rew
     successors.set(node, successor && fresh.delete(successor) ? successor : undefined);
 
   for (const node of old) {
-    const own = splices.filter(({ file }) => file === node.file);
+    const own = byPath.get(node.file.path) ?? [];
     const isReplaced = own.some((splice) => encloses(splice, node));
     record(node, isReplaced ? undefined : byPlace.get(placeOf(node, shift(node.start, own))));
   }

@@ -1,4 +1,5 @@
 import { type GraphNode, ownSpans, subtree } from "../graph/model.js";
+import { groupBy } from "../lists.js";
 import type { EditOperation } from "../protocol/edit-operations.js";
 import type { IdMap } from "../protocol/shapes.js";
 import type { Rewrite, Splice } from "./family.js";
@@ -20,10 +21,11 @@ export function intentOf(
   { successors, inserted }: Succession,
 ): Intent {
   const moved = new Set(rewrite.moved ? subtree(rewrite.moved) : []);
+  const byFile = groupBy(rewrite.splices, ({ file }) => file);
+  const isTarget = (node: GraphNode) =>
+    moved.has(node) || byFile.get(node.file)?.some((splice) => touches(splice, node));
   const edited = [...successors].flatMap(([node, successor]) =>
-    successor && (moved.has(node) || rewrite.splices.some((splice) => touches(splice, node)))
-      ? [successor]
-      : [],
+    successor && isTarget(node) ? [successor] : [],
   );
   const removed = [...successors].flatMap(([node, successor]) => (successor ? [] : [node]));
   if (operation.kind !== "replace_region")
@@ -51,10 +53,7 @@ export function composeIntents(first: Intent, firstMap: IdMap, second: Intent, s
 }
 
 function touches(splice: Splice, node: GraphNode): boolean {
-  return (
-    splice.file === node.file &&
-    ownSpans(node).some(({ start, end }) => splice.start <= end && start < splice.end)
-  );
+  return ownSpans(node).some(({ start, end }) => splice.start <= end && start < splice.end);
 }
 
 function idsOf(nodes: GraphNode[]): string[] {

@@ -4,6 +4,7 @@ import { type GraphNode, ownerOf, type Property } from "../graph/model.js";
 import { formatType, isScalar, SCALARS } from "../graph/types.js";
 import { TEXT_INPUTS } from "../language/elements.js";
 import type { Argument, Field } from "../language/syntax.js";
+import { groupBy } from "../lists.js";
 import { Refusal } from "../refusal.js";
 import { type EditContext, type Family, invalid, notOffered, type Offer, type Withheld } from "./family.js";
 
@@ -56,6 +57,7 @@ export function offerByProperty(
   decide: (property: Property) => Offer | string,
 ): (Offer | Withheld)[] {
   if (node.kind !== "element") return [];
+  const byName = groupBy(node.properties, ({ name }) => name);
   return node.properties.map((property) => {
     const { name, argument } = property;
     const withhold = (refusal: Refusal) => ({ property: name, refusal });
@@ -64,7 +66,7 @@ export function offerByProperty(
         new Refusal("read_only_origin", "inherited", `\`${name}\` is the component's default.`),
       );
     }
-    if (node.properties.some((other) => other !== property && other.name === name)) {
+    if (byName.get(name)?.length !== 1) {
       return withhold(new Refusal("ambiguous_owner", "duplicate_property", `\`${name}\` is given twice.`));
     }
     const decision = decide(property);

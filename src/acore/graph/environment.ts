@@ -1,8 +1,9 @@
 import { sha256 } from "../../disk/hash.js";
-import { isOwner, type Owner, ofKind, type Route, type Store, type Use } from "../language/syntax.js";
+import { isOwner, type Owner, ofKind, type Store, type Use } from "../language/syntax.js";
 import { digestOf } from "../project/inputs.js";
 import type { Project } from "../project/load.js";
 import type { Extension, LockedContract } from "../project/manifests.js";
+import { RouteTable } from "./routes.js";
 
 /** What a file can see of the project without importing it. */
 export interface Environment {
@@ -10,7 +11,7 @@ export interface Environment {
   key: string;
   /** The entry's contract, auth, extension and theme imports. */
   sharedUses: Use[];
-  routes: Route[];
+  routes: RouteTable;
   stores: Map<string, Store>;
   themeNamespaces: Set<string>;
   /** The kind of every page and component, by name. */
@@ -31,7 +32,7 @@ export function environmentOf(project: Project): Environment {
   const contractUses = ofKind(items, "use").filter((use) => use.what === "contract");
   const environment = {
     sharedUses: ofKind(entryItems, "use").filter((use) => SHARED_IMPORTS.has(use.what)),
-    routes: ofKind(items, "app").flatMap((app) => app.routes),
+    routes: new RouteTable(ofKind(items, "app").flatMap((app) => app.routes)),
     stores: new Map(stores.toReversed().map((store) => [store.name.text, store])),
     themeNamespaces: new Set(ofKind(items, "theme").flatMap((theme) => theme.namespaces)),
     owners: new Map(owners.toReversed().map((owner) => [owner.name.text, owner.kind])),
@@ -65,7 +66,7 @@ function keyOf(environment: Omit<Environment, "key">, project: Project): string 
   return sha256(
     JSON.stringify([
       sharedUses.map((use) => [use.what, use.name.text, use.from?.text, use.exported?.text]),
-      routes.map((route) => [route.name?.text, route.path.text, route.page.text]),
+      routes.all.map((route) => [route.name?.text, route.path.text, route.page.text]),
       [...stores].map(([name, store]) => [name, store.states.map((state) => state.name.text)]),
       [...themeNamespaces],
       [...owners],

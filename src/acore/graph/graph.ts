@@ -1,5 +1,6 @@
 import { compareText } from "../../text.js";
 import { encloses, type Span } from "../language/syntax.js";
+import { append, lastWhere } from "../lists.js";
 import type { Project } from "../project/load.js";
 import type { SourceFile } from "../project/source-file.js";
 import { closingSteps } from "./cycles.js";
@@ -73,7 +74,10 @@ export class Graph {
 
   /** The innermost node that holds a span. */
   nodeAt(path: string, span: Span): GraphNode | undefined {
-    return this.nodesIn(path).findLast((node) => encloses(node, span));
+    const nodes = this.nodesIn(path);
+    let node = nodes[lastWhere(0, nodes.length - 1, (index) => (nodes[index]?.start ?? 0) <= span.start)];
+    while (node && !encloses(node, span)) node = node.parent;
+    return node ?? (nodes[0]?.kind === "module" ? nodes[0] : undefined);
   }
 
   /** Every use, so one pair of nodes may be joined several times. Containment is not among them. */
@@ -105,12 +109,6 @@ export class Graph {
     lastResolved.set(file, { imports, facts });
     return facts;
   }
-}
-
-export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }
 
 function importedFile({ files, probes }: Project, path: string | undefined) {

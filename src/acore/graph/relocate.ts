@@ -1,4 +1,5 @@
-import { append, type Graph } from "./graph.js";
+import { groupBy } from "../lists.js";
+import type { Graph } from "./graph.js";
 import { type GraphNode, ownerOf, ownSpans, textOf } from "./model.js";
 
 export interface Match {
@@ -62,10 +63,8 @@ function pair(
   record: (node: GraphNode, counterpart?: GraphNode) => void,
 ): void {
   if (old.length === 0) return;
-  const [sought, offered] = [new Map<string, GraphNode[]>(), new Map<string, GraphNode[]>()];
-  for (const node of old) append(sought, keyOf(node), node);
-  for (const node of free) append(offered, keyOf(node), node);
-  for (const [key, group] of sought) {
+  const offered = groupBy(free, keyOf);
+  for (const [key, group] of groupBy(old, keyOf)) {
     const candidates = offered.get(key);
     if (!candidates) continue;
     for (const [index, node] of group.entries()) {

@@ -146,16 +146,8 @@ function resolveBuiltIn(scope: Scope, name: string, call: Call): void {
     scope.boundary("unresolved", "The destination of `navigate` is computed");
     return;
   }
-  const route = scope.facts.environment.routes.find(({ path }) => matchesRoute(path.text, destination.value));
-  navigateTo(scope, route?.page.text, { ...destination, text: destination.value });
-}
-
-function matchesRoute(pattern: string, address: string): boolean {
-  const wanted = pattern.split("/");
-  const given = (address.split(/[?#]/, 1)[0] ?? "").split("/");
-  return (
-    wanted.length === given.length && wanted.every((part, at) => part.startsWith(":") || part === given[at])
-  );
+  const page = scope.facts.environment.routes.pageAt(destination.value);
+  navigateTo(scope, page, { ...destination, text: destination.value });
 }
 
 function navigateTo(scope: Scope, page: string | undefined, destination: Name): void {
@@ -168,10 +160,7 @@ function resolveCommand(scope: Scope, { verb, path: [subject], args }: Command):
   const { owner } = scope.at;
   if (verb.text === "go" || verb.text === "replace") {
     refuseInCleanup(scope, verb, "navigate");
-    const route = scope.facts.environment.routes.find(
-      ({ name, page }) => (name ?? page).text === subject.text,
-    );
-    navigateTo(scope, route?.page.text, subject);
+    navigateTo(scope, scope.facts.environment.routes.pageNamed(subject.text), subject);
   } else if (verb.text === "store") {
     resolveStore(scope, subject, "writes");
   } else if (verb.text === "form") {

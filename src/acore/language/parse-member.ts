@@ -116,7 +116,7 @@ function parseAction(p: Parser): WithoutSpan<Member> {
     const call = parseCall(p);
     return { kind: "action", name, params: [], writes: parseWrites(p), body: [{ kind: "call", call }] };
   }
-  const params = parseParameters(p);
+  const params = p.head(() => parseParameters(p)) ?? [];
   return { kind: "action", name, params, writes: parseWrites(p), body: parseStatements(p).items };
 }
 

@@ -65,7 +65,7 @@ function parseUse(p: Parser): Omit<Use, keyof Span> {
 
 function parseOwner(p: Parser, kind: Owner["kind"]): Omit<Owner, keyof Span> {
   const name = p.name();
-  const props = p.at("(") ? parseParameters(p) : [];
+  const props = (p.at("(") && p.head(() => parseParameters(p))) || [];
   return { kind, name, props, body: p.block("declarations", () => parseMember(p)) };
 }
 

@@ -11,11 +11,11 @@ export function parseStatements(p: Parser): Block<Statement> {
 /** `if … else if … else …`, in an action or a view. */
 export function parseBranches<Item>(p: Parser, parseBody: () => Block<Item>): Branch<Item>[] {
   const branches: Branch<Item>[] = [];
-  do {
-    const condition = p.accept("if") ? parseExpression(p) : undefined;
-    branches.push({ condition, body: parseBody() });
-  } while (branches.at(-1)?.condition && p.accept("else"));
-  return branches;
+  while (p.accept("if")) {
+    branches.push({ condition: p.head(() => parseExpression(p)), body: parseBody() });
+    if (!p.accept("else")) return branches;
+  }
+  return [...branches, { body: parseBody() }];
 }
 
 function parseStatement(p: Parser): Statement {

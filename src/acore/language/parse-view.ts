@@ -18,7 +18,7 @@ export function parseChild(p: Parser): Child {
 function parseElement(p: Parser): Element {
   const name = p.name();
   if (!p.at("(") && !p.at("{")) p.missing(`\`(\` or \`{\` after \`${name.text}\``);
-  const args = p.at("(") ? parseArguments(p) : undefined;
+  const args = p.at("(") ? p.head(() => parseArguments(p)) : undefined;
   let binder: Element["binder"];
   const readBinder = () => {
     if (p.token.kind !== "name" || p.peek().text !== "=>") return;

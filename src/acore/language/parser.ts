@@ -136,6 +136,24 @@ export class Parser {
     return items;
   }
 
+  /**
+   * Parses what comes before a block. If that is broken and its line opens the block, the block is still read:
+   * an error that stayed hidden there would make the repair of this one look like no progress.
+   */
+  head<Result>(parse: () => Result): Result | undefined {
+    try {
+      return parse();
+    } catch (error) {
+      const problem = this.problems.at(-1);
+      if (!(error instanceof Abandon) || !problem || this.problems.length >= PROBLEMS_MAX) throw error;
+      const rest = this.source.text.slice(problem.start, lineEnd(this.source.text, problem.start));
+      const opening = /\{\s*(?:\w+\s*=>\s*)?$/.exec(rest);
+      if (!opening) throw error;
+      this.seek(problem.start + opening.index);
+      return undefined;
+    }
+  }
+
   nested<Result>(parse: () => Result): Result {
     this.limitDepth(1);
     this.#depth++;

@@ -1,3 +1,4 @@
+import { lastWhere } from "../lists.js";
 import { lineEnd } from "./lexer.js";
 import type { Span } from "./syntax.js";
 
@@ -16,13 +17,7 @@ export class SourceText {
 
   lineOf(offset: number): number {
     const starts = this.#starts();
-    let [low, high] = [0, starts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle;
-    }
-    return low + 1;
+    return lastWhere(0, starts.length - 1, (index) => (starts[index] ?? 0) <= offset) + 1;
   }
 
   position(offset: number): { line: number; column: number } {

@@ -1,4 +1,5 @@
 import { sha256 } from "../../disk/hash.js";
+import { lastWhere } from "../lists.js";
 import type { ExpandRef, Omission } from "../protocol/envelope.js";
 import { Refusal } from "../refusal.js";
 import type { Answer, Call } from "./call.js";
@@ -35,7 +36,7 @@ export function fitList<Outcome>(call: Call, listing: Listing<Outcome>): Answer<
         : undefined;
   };
   const pageEnd = Math.min(total, from + size);
-  const to = lastFitting(from, pageEnd, (end) => breach(end) === undefined);
+  const to = lastWhere(from, pageEnd, (end) => breach(end) === undefined);
   const result = build(from, to);
   const used = { items: to - from, nodes: countNodes(result) };
   if (to === total) return { result, used };
@@ -43,18 +44,6 @@ export function fitList<Outcome>(call: Call, listing: Listing<Outcome>): Answer<
   const omissions = [omission(call, reason ?? "max_items", total - to, listing.idsIn?.(to, to + 50) ?? [])];
   // A cursor that does not move would be followed for ever.
   return { result, used, omissions, continuation: paging && to > from ? `${stem}.${to}` : undefined };
-}
-
-/** The greatest number up to `high` that fits, or `low` if none does. */
-export function lastFitting(low: number, high: number, fits: (count: number) => boolean): number {
-  if (high <= low || fits(high)) return high;
-  let [good, bad] = [low, high];
-  while (bad - good > 1) {
-    const middle = (good + bad) >> 1;
-    if (fits(middle)) good = middle;
-    else bad = middle;
-  }
-  return good;
 }
 
 /** Refs cost more than the nodes that they stand for, so only the first few omitted nodes get one. */

@@ -17,7 +17,7 @@ export const SERVICE_NAME = "acore-semantic";
 
 /** An operation is `partial` exactly when it has an entry here. */
 const SHORTFALLS: Partial<Record<OperationName, string>> = {
-  "workspace.open": "One root, and the web target.",
+  "workspace.open": `One root, and the web target. The profile ${EXTENDED_PROFILE} adds edit kinds.`,
   "graph.query": "The observed layer is not served.",
   "context.build": "The purpose change_schema is not served; tests and authorization only add gaps.",
   "impact.analyze": "Tests are not linked.",

@@ -65,11 +65,14 @@ function describe(base: EditBase, node: GraphNode, parts: Set<string>): Entry {
   const entry: Entry = { node: toNode(node) };
   const options = parts.has("properties") || parts.has("edits") ? optionsOf(base, node) : [];
   if (parts.has("properties")) {
+    const editable = new Set(
+      options.filter(({ kind }) => kind === "set_property").map(({ property }) => property),
+    );
     entry.properties = node.properties.map(({ name, value, type, argument }) => ({
       name: clip(name, 256),
       value,
       type,
-      editable: options.some(({ kind, property }) => kind === "set_property" && property === name),
+      editable: editable.has(name),
       origin:
         node.kind === "element" && !argument
           ? "inherited"

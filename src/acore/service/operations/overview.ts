@@ -1,8 +1,9 @@
 import { clip } from "../../../text.js";
-import { append, type Graph } from "../../graph/graph.js";
+import type { Graph } from "../../graph/graph.js";
 import type { Finding, GraphNode } from "../../graph/model.js";
 import type { FileFacts } from "../../graph/scope.js";
 import { ofKind } from "../../language/syntax.js";
+import { groupBy } from "../../lists.js";
 import { aliasOf } from "../../project/dependencies.js";
 import type { Gap } from "../../protocol/envelope.js";
 import { STANDARD_PROFILE, TARGET } from "../../protocol/scalars.js";
@@ -27,8 +28,7 @@ export const overview: Handler<"project.overview"> = (call, request) => {
   const pages = wanted.includes("entry_points") ? routedPages(graph) : [];
   const { contracts, gaps } = wanted.includes("contracts") ? contractsOf(graph) : { contracts: [], gaps: [] };
   const findings = wanted.includes("diagnostics") ? graph.findings : [];
-  const byPath = new Map<string, Finding[]>();
-  for (const finding of graph.findings) append(byPath, finding.file.path, finding);
+  const byPath = groupBy(graph.findings, ({ file }) => file.path);
   const project = {
     project_id,
     entry: graph.project.entry,
@@ -72,7 +72,9 @@ function describeModule({ file, nodes }: FileFacts, findings: Finding[]) {
 }
 
 function routedPages(graph: Graph): GraphNode[] {
-  return [...new Set(graph.environment.routes.flatMap(({ page }) => graph.node(`page:${page.text}`) ?? []))];
+  return [
+    ...new Set(graph.environment.routes.all.flatMap(({ page }) => graph.node(`page:${page.text}`) ?? [])),
+  ];
 }
 
 /** A contract is described by its artifact, or by the UI lock when the artifact is out of reach. */
