@@ -53,8 +53,9 @@ async function main(): Promise<void> {
   if (operands.length > 0 || (command !== undefined && command !== "mcp" && command !== "serve")) {
     throw new Error(`There is no command "${positionals.join(" ")}". See acore-semantic --help.`);
   }
-  if (values.entry !== undefined)
+  if (values.entry !== undefined) {
     throw new Error("--entry is for check. A client names the entry in workspace.open.");
+  }
   return serve(rootAt(values.root), command);
 }
 

@@ -248,6 +248,52 @@ describe("batches", () => {
   });
 });
 
+describe("any batch of insertions, removals and moves", () => {
+  it("has an id map that leads every node to itself", () => {
+    const children =
+      '    Text("a") View(id: "b") { Text("c"); Text("d") }\n    View(id: "e") {\n      // f\n      Text("f") // f\n      View(id: "g") {}\n    }';
+    const app = project(view(children)).extended();
+    const labels = (snapshot) => {
+      const nodes = app.result("node.find", { query: "", kind: "element", limit: 50 }, { snapshot }).nodes;
+      const entries = nodes.length
+        ? app.result("node.get", { nodes: nodes.map(({ id }) => id) }, { snapshot }).nodes
+        : [];
+      return Object.fromEntries(entries.map(({ node, properties }) => [node.id, properties[0].value]));
+    };
+    const before = labels("latest");
+    const node = fc.constantFrom(...Object.keys(before));
+    const side = fc.constantFrom("before", "after");
+    const step = fc.oneof(
+      node.map((id) => remove(app, id)),
+      fc.tuple(node, side).map(([id, position]) => insert(app, id, position, 'Text("new")')),
+      fc
+        .tuple(node, node, fc.oneof(side, fc.constant("inside")))
+        .map(([id, anchor, position]) => ({
+          kind: "move",
+          node: id,
+          old_text: app.textOf(id),
+          anchor,
+          position,
+        })),
+    );
+    fc.assert(
+      fc.property(fc.array(step, { minLength: 1, maxLength: 4 }), (operations) => {
+        const { result, error } = app.propose(operations);
+        fc.pre(!["group_unresolvable", "incompatible_target", "no_op"].includes(error?.reason));
+        expect(error).toBeUndefined();
+        const listed = new Set(result.id_map.map(({ old_id }) => old_id));
+        const unchanged = Object.entries(before).filter(([id]) => !listed.has(id));
+        const mapped = result.id_map
+          .filter(({ new_id }) => new_id)
+          .map(({ old_id, new_id }) => [new_id, before[old_id] ?? "new"]);
+        expect(labels(result.candidate.snapshot)).toEqual(Object.fromEntries([...unchanged, ...mapped]));
+        expect(app.result("change.inspect", { candidate: result.candidate.id }).risks).toEqual([]);
+      }),
+      { numRuns: 100 },
+    );
+  });
+});
+
 describe("repairs", () => {
   const mend = (app, new_text) => {
     const [{ node }] = app

@@ -66,8 +66,9 @@ function removeArgument(file: SourceFile, { args }: Element, argument: Argument)
   const ownComma = commaAfter(file, argument);
   const previous = args?.items[args.items.indexOf(argument) - 1];
   const comma = ownComma ?? (previous && commaAfter(file, previous));
-  if (comma === undefined || (comma === ownComma && isAdjacent(argument.end, comma)))
+  if (comma === undefined || (comma === ownComma && isAdjacent(argument.end, comma))) {
     return [removeItem(file, argument)];
+  }
   if (comma < argument.start && isAdjacent(comma + 1, argument.start)) return [remove(comma, argument.end)];
   return [remove(comma, comma + 1), removeItem(file, argument)];
 }

@@ -68,8 +68,9 @@ export class Batch {
     const expectText = (text: string) => {
       // The client read the base, and an earlier step may have edited inside this node since.
       const read = original ? offersOf(this.base.graph, original, operation.kind).offers : [];
-      if (![offer, ...read].some((known) => isSameText(known.text ?? "", text)))
+      if (![offer, ...read].some((known) => isSameText(known.text ?? "", text))) {
         throw textMismatch(offer.text ?? "");
+      }
     };
     const resolve = (target: Target) => this.#resolve(target);
     const rewrite = rewriteBy(

@@ -29,8 +29,9 @@ export const declaration: Family<"declaration"> = {
     }
     if (node.kind !== "state" && node.kind !== "action") return [];
     const users = usersOf(graph, node);
-    if (users.length === 0)
+    if (users.length === 0) {
       return [offerWithText(textOf(node), { accepts, ops: ["create", "update", "remove"] })];
+    }
     const offer = offerWithText(textOf(node), { accepts, ops: ["create", "update"] });
     return [offer, { op: "remove", refusal: stillReferenced(node.name, users) }];
   },

@@ -7,7 +7,7 @@ import type { EditKind } from "../protocol/scalars.js";
 import type { Option } from "../protocol/shapes.js";
 import { Refusal, type RefusalFacts } from "../refusal.js";
 
-export const OFFERED_TEXT_MAX = 4096;
+const OFFERED_TEXT_MAX = 4096;
 
 /** Replaces one span of one file. */
 export interface Splice extends Span {

@@ -28,8 +28,9 @@ export const importLine: Family<"import"> = {
   offers(graph, node) {
     if (node !== importHolder(graph, node.file.path)) return [];
     const uses = [...node.file.imports.keys()];
-    if (uses.some((use) => !isUsed(graph, node.file, use)))
+    if (uses.some((use) => !isUsed(graph, node.file, use))) {
       return [{ accepts: "Import", ops: ["add", "remove"] }];
+    }
     const message = "Every import of this file is still used.";
     const refusal =
       uses.length > 0

@@ -28,8 +28,9 @@ export function intentOf(
     successor && isTarget(node) ? [successor] : [],
   );
   const removed = [...successors].flatMap(([node, successor]) => (successor ? [] : [node]));
-  if (operation.kind !== "replace_region")
+  if (operation.kind !== "replace_region") {
     return { changed: idsOf([...edited, ...inserted]), removed: idsOf(removed) };
+  }
   // A region is free text. It is meant to bring back what the error hid, and not to add or drop anything.
   const hidden = (node: GraphNode) => {
     const { old_text, new_text, start_line } = operation;

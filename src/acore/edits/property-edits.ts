@@ -157,8 +157,9 @@ function namingFault(element: GraphNode, { type, value }: Property, target: Grap
 
 function writeLiteral(value: string | number | boolean, type: string): string {
   const literal = JSON.stringify(value);
-  if (type === "Float" && typeof value === "number")
+  if (type === "Float" && typeof value === "number") {
     return /^-?\d+$/.test(literal) ? `${literal}.0` : literal;
+  }
   const fits =
     type === "Int" ? Number.isSafeInteger(value) : typeof value === (type === "Bool" ? "boolean" : "string");
   if (fits && type !== "Float") return literal;

@@ -31,8 +31,9 @@ function regionsOf({ path, source, module }: SourceFile): Offer[] {
     const [start_line, end_line] = [source.lineOf(start), source.lineOf(end)];
     const old_text = source.text.slice(source.line(start_line).start, source.line(end_line).end);
     const isWholeFile = old_text.trim() === source.text.trim();
-    if (isWholeFile || end_line - start_line >= MAX_LINES || Buffer.byteLength(old_text) > MAX_BYTES)
+    if (isWholeFile || end_line - start_line >= MAX_LINES || Buffer.byteLength(old_text) > MAX_BYTES) {
       continue;
+    }
     const region = { path, start_line, end_line, old_text, max_lines: MAX_LINES, max_bytes: MAX_BYTES, code };
     if (!regions.has(start_line)) regions.set(start_line, { accepts: "Source", region });
   }

@@ -21,7 +21,7 @@ export const rename: Family<"rename"> = {
       const message = "A syntax error elsewhere may hide a use of this name.";
       return [{ refusal: new Refusal("precondition_failed", "incomplete_graph", message) }];
     }
-    if (node.group && graph.uses(node.id, "incoming").some(({ mention }) => !mention)) {
+    if (node.kind === "state" && graph.uses(node.id, "incoming").some(({ mention }) => !mention)) {
       return [
         {
           refusal: notOffered(
@@ -37,8 +37,9 @@ export const rename: Family<"rename"> = {
   rewrite({ graph, node }, { old_name, new_name }) {
     if (old_name !== ownName(node)) throw textMismatch(ownName(node));
     if (old_name === new_name) throw invalid("no_op", "The node already has this name.");
-    if (!isIdentifier(new_name) || RESERVED.has(new_name))
+    if (!isIdentifier(new_name) || RESERVED.has(new_name)) {
       throw invalid("schema", `\`${new_name}\` is not a name.`);
+    }
     const mentions = mentionsOf(graph, node);
     checkFree(graph, node, new_name, mentions);
     return { splices: mentions.map((mention) => ({ ...mention, text: new_name })) };
@@ -66,8 +67,9 @@ function mentionsOf(graph: Graph, node: GraphNode): Mention[] {
     }
     const { items } = file.module;
     const members = items.filter(isOwner).flatMap(({ body }) => ofKind(body.items, "styles"));
-    for (const { scope } of [...ofKind(items, "styles"), ...members])
+    for (const { scope } of [...ofKind(items, "styles"), ...members]) {
       if (scope?.text === node.name) add(file, scope);
+    }
   }
   return [...mentions.values()];
 }
@@ -75,8 +77,9 @@ function mentionsOf(graph: Graph, node: GraphNode): Mention[] {
 /** The new name must capture no other use and be hidden by no other binding, in any file that spells it. */
 function checkFree(graph: Graph, node: GraphNode, name: string, mentions: Mention[]): void {
   if (node.group) {
-    if (node.group.fields.some((field) => field.name.text === name))
+    if (node.group.fields.some((field) => field.name.text === name)) {
       throw nameClash(name, node.group.name.text);
+    }
     return;
   }
   const isComponent = node.kind === "component";

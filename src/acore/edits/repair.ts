@@ -3,7 +3,8 @@ import type { Finding } from "../graph/model.js";
 import type { Span } from "../language/syntax.js";
 import type { Repair } from "../protocol/shapes.js";
 
-export interface RepairVerdict extends Repair {
+interface RepairVerdict {
+  repair: Repair;
   isAccepted: boolean;
   /** Declarations that gained errors. */
   regressed: string[];
@@ -26,11 +27,13 @@ export function judgeRepair(base: Graph, result: Graph, touched: Set<string>): R
   return {
     isAccepted: result.errors.length < known.length && regressed.length === 0,
     regressed,
-    base_state: base.state,
-    base_errors: base.errors.length,
-    result_state: result.state,
-    result_errors: result.errors.length,
-    touched: [...touched].slice(0, 50),
+    repair: {
+      base_state: base.state,
+      base_errors: base.errors.length,
+      result_state: result.state,
+      result_errors: result.errors.length,
+      touched: [...touched].slice(0, 50),
+    },
   };
 }
 

@@ -21,16 +21,18 @@ export function checkWrites(scope: Scope, action: Action): void {
   const [first] = action.writes;
   if (!first) return;
   const called = calledExtensions(scope, action.body);
-  if (called.length === 0)
+  if (called.length === 0) {
     facts.error(first, "AUI086", "`writes` belongs on an action that calls an extension");
+  }
   const scopes = action.writes.map((clause) => clause.scope);
   checkDistinct(facts, scopes, "AUI083", "scope");
   for (const clause of action.writes) {
     const names = clause.fields.map(({ text }) => text);
     if (names.length === 0) facts.error(clause, "AUI083", "A `writes` clause names at least one field");
     checkDistinct(facts, clause.fields, "AUI083", "field");
-    for (const id of grantedStates(scope, clause.scope.text, names))
+    for (const id of grantedStates(scope, clause.scope.text, names)) {
       scope.link("writes", id, undefined, "declared");
+    }
     if (called.length === 0 || called.includes(undefined)) continue;
     const granted = called.flatMap((extension) => extension?.grants[clause.scope.text]?.write ?? []);
     checkAgainstGrants(scope, clause.scope, clause.fields, granted);
@@ -60,8 +62,9 @@ function grantedStates(scope: Scope, group: string, fields: string[]): string[] 
 /** An entry is absent for an extension that `AxiomDeps.toml` does not describe. */
 function calledExtensions(scope: Scope, statements: Statement[]): (Extension | undefined)[] {
   return statements.flatMap((statement) => {
-    if (statement.kind === "if")
+    if (statement.kind === "if") {
       return statement.branches.flatMap(({ body }) => calledExtensions(scope, body.items));
+    }
     if (statement.kind === "guard") return calledExtensions(scope, statement.otherwise);
     if (statement.kind !== "call") return [];
     const { callee } = statement.call;

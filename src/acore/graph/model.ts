@@ -22,7 +22,7 @@ export const NODE_KINDS = [
   "module",
 ] as const;
 
-export const STRUCTURAL_EDGES = ["child_of", "contains"] as const;
+const STRUCTURAL_EDGES = ["child_of", "contains"] as const;
 export const FLOW_EDGES = ["reads", "writes", "triggers", "calls", "invokes", "navigates_to"] as const;
 export const EDGE_KINDS = [...STRUCTURAL_EDGES, ...FLOW_EDGES] as const;
 

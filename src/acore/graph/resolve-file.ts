@@ -35,7 +35,7 @@ export function resolveFile(file: SourceFile, imports: Imports, environment: Env
 }
 
 /** The declaration that `use <what> <name>` means in an imported file. */
-export function findExport(file: SourceFile, what: string, name: string): Item | undefined {
+function findExport(file: SourceFile, what: string, name: string): Item | undefined {
   const kind = what === "record" ? "model" : what;
   return file.module.items.find((item) => item.kind === kind && "name" in item && item.name.text === name);
 }
@@ -75,8 +75,9 @@ function declareUse(scope: Scope, use: Use, imported: SourceFile | Lack | undefi
   }
   if (use.what !== "contract") return;
   checkContractImport(facts, use);
-  if (!facts.environment.repeats.has(use))
+  if (!facts.environment.repeats.has(use)) {
     facts.addNode("contract_import", use.name.text, use.name.text, use);
+  }
 }
 
 function importedItem(facts: FileFacts, use: Use, imported: SourceFile | Lack): Item | undefined {
@@ -90,8 +91,9 @@ function importedItem(facts: FileFacts, use: Use, imported: SourceFile | Lack): 
     const item = findExport(imported, use.what, use.name.text);
     // A syntax error there may be hiding the declaration, or a part of it.
     const isIntact = imported.module.problems.length === 0;
-    if (!item && isIntact)
+    if (!item && isIntact) {
       facts.error(use.name, "missing_symbol", `${imported.path} has no ${use.what} \`${use.name.text}\``);
+    }
     return isIntact || item?.kind === "page" ? item : undefined;
   }
   return undefined;
@@ -134,7 +136,8 @@ function checkApp(scope: Scope, { routes, notFound, name }: App): void {
 function checkPage(scope: Scope, name: Name | undefined): void {
   if (!name) return;
   const binding = scope.lookUp(name.text, "owner");
-  if (binding?.kind === "opaque" || (binding?.kind === "owner" && binding.declaration.kind === "page"))
+  if (binding?.kind === "opaque" || (binding?.kind === "owner" && binding.declaration.kind === "page")) {
     return;
+  }
   scope.facts.error(name, "unknown_page", `No page named \`${name.text}\` is declared or imported here`);
 }

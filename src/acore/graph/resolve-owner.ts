@@ -179,8 +179,9 @@ function checkFeedback(facts: FileFacts, members: GraphNode[], edges: Edge[]): v
     const wholeEnds = new Set(node.syntax.dependencies.map(({ end }) => end));
     const awaited = targets(node, ({ mention }) => mention !== undefined && wholeEnds.has(mention.end));
     const runs = new Set([node]);
-    for (const caller of runs)
+    for (const caller of runs) {
       for (const action of targets(caller, ({ kind }) => kind === "calls")) runs.add(action);
+    }
     const written = [...runs].flatMap((runner) => targets(runner, ({ kind }) => kind === "writes"));
     const looped = written.find((state) => awaited.includes(state));
     if (looped)

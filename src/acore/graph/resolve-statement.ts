@@ -7,6 +7,7 @@ import {
   type Statement,
 } from "../language/syntax.js";
 import { resolveExtensionCall } from "./extensions.js";
+import type { GraphNode } from "./model.js";
 import {
   namedNode,
   OPERATION_METHODS,
@@ -94,45 +95,47 @@ function resolveCallStatement(scope: Scope, call: Call): void {
   const binding = root && scope.lookUp(root.text);
   const node = binding?.kind === "node" ? binding.node : undefined;
   // In `action back() { back() }` the call means the built-in.
-  if (
-    callee.kind === "name" &&
-    BUILT_IN_STATEMENTS.has(callee.text) &&
-    (!binding || node?.kind !== "action" || node === scope.at.node)
-  ) {
+  const isOtherAction = node?.kind === "action" && node !== scope.at.node;
+  if (callee.kind === "name" && BUILT_IN_STATEMENTS.has(callee.text) && !isOtherAction) {
     resolveBuiltIn(scope, callee.text, call);
     return;
   }
   resolveArguments(scope, args.items);
-  if (!root) resolveExpression(scope, callee);
-  else if (binding?.kind === "use" && binding.use.what === "extension")
+  if (root && node) {
+    resolveCallOfNode(scope, call, root, node);
+  } else if (binding?.kind === "use" && binding.use.what === "extension") {
     resolveExtensionCall(scope, binding.use, call);
-  else if (node?.kind === "action") scope.link("calls", node.id, root);
-  else if (node && "operation" in node.syntax && callee.kind === "member") {
-    scope.link("invokes", node.id, root);
-    if (callee.name.text !== "cancel") refuseInCleanup(scope, call, "start an operation");
-    if (!OPERATION_METHODS.has(callee.name.text)) {
-      scope.facts.error(
-        callee.name,
-        "unknown_method",
-        `A ${node.kind} has no method \`${callee.name.text}\``,
-      );
-    }
-  } else if (node && callee.kind === "name") {
-    scope.link("reads", node.id, root);
-    scope.facts.error(root, "not_callable", `\`${root.text}\` is a ${node.kind}, not an action`);
-  } else if (!binding && !["session", "stores"].includes(root.text)) {
+  } else if (root && !binding && root.text !== "session" && root.text !== "stores") {
     scope.unresolved(root, "unknown_name", `Nothing is named \`${root.text}\` here`, true);
   } else {
-    if (binding?.kind === "local") scope.boundary("unresolved", `The caller supplies \`${root.text}\``);
+    if (binding?.kind === "local") scope.boundary("unresolved", `The caller supplies \`${root?.text}\``);
     resolveExpression(scope, callee);
+  }
+}
+
+function resolveCallOfNode(scope: Scope, call: Call, mention: Name, node: GraphNode): void {
+  const method = call.callee.kind === "member" ? call.callee.name : undefined;
+  if (node.kind === "action") {
+    scope.link("calls", node.id, mention);
+  } else if (method && "operation" in node.syntax) {
+    scope.link("invokes", node.id, mention);
+    if (method.text !== "cancel") refuseInCleanup(scope, call, "start an operation");
+    if (!OPERATION_METHODS.has(method.text)) {
+      scope.facts.error(method, "unknown_method", `A ${node.kind} has no method \`${method.text}\``);
+    }
+  } else {
+    scope.link("reads", node.id, mention);
+    if (!method)
+      scope.facts.error(mention, "not_callable", `The ${node.kind} \`${node.name}\` is not an action`);
   }
 }
 
 function resolveParallelCall(scope: Scope, call: Call): void {
   resolveCallStatement(scope, call);
   const node = call.callee.kind === "member" ? namedNode(scope, call.callee.object) : undefined;
-  if (node && node.kind !== "query")
+  if (node && node.kind !== "query") {
     scope.facts.error(call, "parallel_query", "`parallel` runs only queries");
+  }
 }
 
 function resolveBuiltIn(scope: Scope, name: string, call: Call): void {

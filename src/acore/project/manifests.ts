@@ -4,7 +4,7 @@ import { decodeText } from "../../disk/read.js";
 import { messageOf } from "../../errors.js";
 import { type Input, type Reader, resolvePath } from "./inputs.js";
 
-export const DEFAULT_ENTRY = "main.acore";
+const DEFAULT_ENTRY = "main.acore";
 export const DEPS_MANIFEST = "AxiomDeps.toml";
 export const UI_LOCK_PATHS = [
   ".axiom/axiom.ui.lock.json",

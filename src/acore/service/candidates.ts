@@ -97,8 +97,9 @@ export class Candidates {
     this.#requests.put(requestId, record);
     this.#requests.keepNewest(REQUESTS_KEPT);
     if (record.receipt?.outcome !== "applied") return;
-    for (const file of record.receipt.files)
+    for (const file of record.receipt.files) {
       this.#published.put(`${file.path} ${file.after_sha256}`, record.receipt.candidate);
+    }
     this.#published.keepNewest(REQUESTS_KEPT);
   }
 

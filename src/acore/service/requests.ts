@@ -20,8 +20,9 @@ export function operationOf(raw: RawRequest): OperationName {
     );
   }
   if (isOperation(raw.operation)) return raw.operation;
-  if (typeof raw.operation !== "string")
+  if (typeof raw.operation !== "string") {
     throw new Refusal("invalid_arguments", "schema", "`operation` is required.", facts);
+  }
   throw new Refusal(
     "unsupported_operation",
     "unknown_operation",
@@ -32,8 +33,9 @@ export function operationOf(raw: RawRequest): OperationName {
 
 export function parseRequest<Name extends OperationName>(name: Name, raw: RawRequest): Request<Name> {
   const { json_depth_max } = INPUT_LIMITS;
-  if (isDeeperThan(raw, json_depth_max))
+  if (isDeeperThan(raw, json_depth_max)) {
     throw overLimit("json_depth_limit", "The depth of the request", json_depth_max);
+  }
   const parsed = SCHEMAS[name].request.safeParse(raw);
   if (parsed.success) return parsed.data;
   throw refusalFor(parsed.error.issues);

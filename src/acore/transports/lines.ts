@@ -32,8 +32,9 @@ function answer(service: Service, text: string | undefined): object {
   } catch (error) {
     return invalidRequest(`The request is not JSON: ${messageOf(error)}`);
   }
-  if (typeof request === "object" && request !== null && "protocol" in request)
+  if (typeof request === "object" && request !== null && "protocol" in request) {
     return service.handle(request);
+  }
   return invalidRequest("A request is a JSON object with `protocol`, `operation` and `params`.");
 }
 

@@ -45,8 +45,9 @@ function createServer(service: Service, root: string): Server {
     const request = { protocol: PROTOCOL, params: {}, ...supplied, ...given, operation };
     const response =
       byteSize(given) > REQUEST_MAX_BYTES ? service.refuse(tooLarge(), request) : service.handle(request);
-    if (operation === "workspace.open" && response.snapshot && response.workspace)
+    if (operation === "workspace.open" && response.snapshot && response.workspace) {
       workspace = response.workspace;
+    }
     // Some clients show their model only the text, and others only the structure.
     const text = JSON.stringify(response);
     return {

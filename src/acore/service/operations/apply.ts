@@ -34,8 +34,9 @@ export const discardChange: Handler<"change.discard"> = (call, { workspace, para
   call.attach(workspace);
   return store.exclusively(call.remainingMs, () => {
     checkVersion(candidates.get(params.candidate).candidate, params.expected_candidate_version);
-    if (candidates.pending.all().some(({ candidate }) => candidate === params.candidate))
+    if (candidates.pending.all().some(({ candidate }) => candidate === params.candidate)) {
       reconcile(call, params.candidate);
+    }
     const { candidate } = candidates.get(params.candidate);
     describeBase(call, candidate.base_snapshot);
     if (candidate.state === "discarded") return { result: { candidate, released: false } };

@@ -67,8 +67,9 @@ export function projectId(root: string): string {
 function checkRoots(root: string, roots: { path: string }[]): void {
   const facts = { next_actions: [openAction(root)] };
   const path = roots[0]?.path ?? "";
-  if (roots.length > 1)
+  if (roots.length > 1) {
     throw new Refusal("invalid_arguments", "multiple_roots", "A server has one root.", facts);
+  }
   if (!isAbsolute(path) || path.includes("\0")) {
     throw new Refusal("invalid_arguments", "schema", "A root is an absolute path.", facts);
   }

@@ -45,8 +45,9 @@ export function runChecks(call: Call, snapshot: Snapshot, names: string[], hasRe
       const status = graph.state === "validated" ? "passed" : "failed";
       return { check, status, diagnostics: toDiagnostics(graph), evidence: evidenceOf(call, snapshot) };
     }
-    if (check !== "repair")
+    if (check !== "repair") {
       return { check, status: "unavailable", diagnostics: [], reason: "The checks are compile and repair." };
+    }
     if (hasRepaired) return { check, status: "passed", diagnostics: [] };
     return {
       check,

@@ -1,5 +1,6 @@
 import { Batch } from "../../edits/batch.js";
-import { judgeRepair, type RepairVerdict } from "../../edits/repair.js";
+import { judgeRepair } from "../../edits/repair.js";
+import { encloses } from "../../language/syntax.js";
 import { GROUP_COMPILE_BUDGET_MS } from "../../limits.js";
 import { digestOf } from "../../project/inputs.js";
 import type { EditOperation } from "../../protocol/edit-operations.js";
@@ -27,15 +28,17 @@ export function draft(
   operations: EditOperation[],
 ): Draft {
   const { snapshots, now } = call.site;
-  if (base.record.overlay)
+  if (base.record.overlay) {
     throw stale(call, base, [], `${base.id} belongs to a candidate. Extend that, or apply it first.`);
+  }
   requireEditable(start.graph);
   const budgetEnd = now() + GROUP_COMPILE_BUDGET_MS;
   let snapshot: Snapshot = start;
   const batch = new Batch(call.editBase(start), (files) => {
     call.checkTime();
-    if (now() > budgetEnd)
+    if (now() > budgetEnd) {
       throw overLimit("budget_exhausted", "The time to compile the batch, in ms,", GROUP_COMPILE_BUDGET_MS);
+    }
     snapshot = snapshots.overlay(start, files);
     return snapshot.graph;
   });
@@ -57,37 +60,41 @@ export function draft(
   if (snapshot.id === start.id || snapshot.id === base.id) {
     throw new Refusal("invalid_arguments", "no_op", "Taken together, the operations change nothing.");
   }
-  return { batch, snapshot, repair: judge(batch, operations.length - 1) };
+  return { batch, snapshot, repair: judge(batch) };
 }
 
-function judge({ base, graph, touchedDeclarations, steps }: Batch, lastIndex: number): Repair | undefined {
-  const verdict: RepairVerdict | undefined =
-    base.graph.state === "validated" ? undefined : judgeRepair(base.graph, graph, touchedDeclarations);
-  if (verdict?.isAccepted || graph.state === "validated") {
-    if (!verdict) return undefined;
-    const { isAccepted: _accepted, regressed: _regressed, ...repair } = verdict;
-    return repair;
+/** A valid base must stay valid, and a broken one must get better. */
+function judge(batch: Batch): Repair | undefined {
+  const { base, graph, touchedDeclarations } = batch;
+  if (base.graph.state === "validated") {
+    const [error] = graph.errors;
+    if (!error) return undefined;
+    throw compileFailure(batch, undefined, `The result does not compile: ${error.message}.`);
   }
-  const [first] = graph.errors;
+  const { isAccepted, regressed, repair } = judgeRepair(base.graph, graph, touchedDeclarations);
+  if (isAccepted) return repair;
+  const message = "The base has errors, so an edit must leave fewer and add none elsewhere.";
+  throw compileFailure(batch, "repair_regression", message, { repair: { ...repair, regressed } });
+}
+
+/** Blames the last operation on a node that holds the first error, or else the last of all. */
+function compileFailure(
+  { graph, steps }: Batch,
+  reason: string | undefined,
+  message: string,
+  details?: Record<string, unknown>,
+): Refusal {
+  const [error] = graph.errors;
   const culprit = steps.findLastIndex(({ node, created }) => {
     const edited = graph.node(created ?? node.id);
-    return first && edited?.file === first.file && edited.start <= first.start && first.end <= edited.end;
+    return error && edited?.file === error.file && encloses(edited, error);
   });
-  const facts = {
+  return new Refusal("compile_failed", reason, message, {
     diagnostics: toDiagnostics(graph, graph.errors),
-    operation_index: culprit < 0 ? lastIndex : culprit,
-    next_actions: [
-      {
-        operation: "edit.plan",
-        reason: "Correct the batch by the diagnostics, and try it without storing it.",
-      },
-    ],
-  };
-  if (!verdict)
-    throw new Refusal("compile_failed", undefined, `The result does not compile: ${first?.message}.`, facts);
-  const { isAccepted: _accepted, ...repair } = verdict;
-  const message = "The base has errors, so an edit must leave fewer and add none elsewhere.";
-  throw new Refusal("compile_failed", "repair_regression", message, { ...facts, details: { repair } });
+    operation_index: culprit < 0 ? steps.length - 1 : culprit,
+    next_actions: [{ operation: "edit.plan", reason: "Correct the batch, and try it without storing it." }],
+    details,
+  });
 }
 
 function stale(call: Call, base: StoredSnapshot, ids: string[], message: string): Refusal {

@@ -141,8 +141,9 @@ function shedParts(call: Call, entries: Entry[]): Omission[] {
 function unavailableEdits({ graph }: EditBase, node: GraphNode, kind: EditKind): Unavailable {
   const { offers, withheld } = offersOf(graph, node, kind);
   if (offers.length > 0 || (kind === "replace_region" && graph.state !== "syntax")) return [];
-  if (withheld.length === 0)
+  if (withheld.length === 0) {
     return [{ kind, code: "unsupported_operation", reason: `This ${node.kind} does not take it.` }];
+  }
   return withheld.map(({ property, refusal: { code, message } }) => ({
     kind,
     code:

@@ -122,8 +122,9 @@ function relocate(call: Call, old: Snapshot, current: Snapshot, ids: string[]): 
     if (!node) return { ...lost, status: "missing" };
     if (translate) return followRecord(node, translate(old_id), current);
     const match = matches.get(node);
-    if (match)
+    if (match) {
       return { old_id, new_id: match.node.id, status: "ok", relation: "inferred", basis: match.basis };
+    }
     // A syntax error may be hiding the node.
     return {
       ...lost,
@@ -134,8 +135,9 @@ function relocate(call: Call, old: Snapshot, current: Snapshot, ids: string[]): 
 
 function followRecord(node: GraphNode, new_id: string | null, { graph }: Snapshot): Relocation {
   const old_id = node.id;
-  if (new_id !== old_id)
+  if (new_id !== old_id) {
     return { old_id, new_id, status: new_id ? "ok" : "removed", relation: "proven", basis: "id_map" };
+  }
   const successor = graph.node(new_id);
   const basis = successor && textOf(successor) === textOf(node) ? "exact" : "path";
   return { old_id, new_id, status: "ok", relation: "inferred", basis };

@@ -20,8 +20,9 @@ export const overview: Handler<"project.overview"> = (call, request) => {
   const { projects = [], include = SECTIONS, cursor } = request.params;
   const project_id = projectId(call.site.root);
   const stranger = projects.find((id) => id !== project_id);
-  if (stranger)
+  if (stranger) {
     throw new Refusal("not_found", "project_not_found", `The project is ${project_id}, not ${stranger}.`);
+  }
 
   const wanted = SECTIONS.filter((section) => include.includes(section));
   const modules = wanted.includes("modules") ? [...graph.files.values()] : [];

@@ -42,8 +42,9 @@ export function checkApplicable(
       .map((change) => [change.path, change]),
   );
   for (const { path, change } of others.values()) {
-    if (change === "deleted")
+    if (change === "deleted") {
       throw externalWrite(subject, `${path}, which the candidate was compiled with, is gone.`, path);
+    }
   }
   return [...others.values()];
 }
@@ -105,9 +106,11 @@ function checkStated(
   }
   for (const { path, sha256 } of stated) {
     const found = call.site.snapshots.disk(path);
-    if (found === "outside")
+    if (found === "outside") {
       throw new Refusal("permission_denied", "path_escape", `${path} is a link that leaves the root.`);
-    if (digestOf(found) !== sha256)
+    }
+    if (digestOf(found) !== sha256) {
       throw externalWrite(subject, `${path} does not meet its precondition.`, path);
+    }
   }
 }

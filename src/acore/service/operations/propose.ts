@@ -63,8 +63,9 @@ export const proposeChange: Handler<"change.propose"> = (call, request) => {
   const fingerprint = sha256(JSON.stringify(["change.propose", request.base_snapshot, params]));
   return store.exclusively(call.remainingMs, () => {
     const earlier = candidates.recall(request_id, fingerprint)?.proposal;
-    if (earlier && snapshots.statusOf(request.base_snapshot) !== "known")
+    if (earlier && snapshots.statusOf(request.base_snapshot) !== "known") {
       return { result: { ...earlier, replayed: true } };
+    }
     const base = call.about(snapshots.load(request.base_snapshot));
     if (earlier) return { result: { ...earlier, replayed: true }, gaps: snapshotGaps(base.graph) };
     const previous = params.candidate === undefined ? undefined : extendable(call, request, params.candidate);

@@ -50,8 +50,9 @@ export const queryGraph: Handler<"graph.query"> = (call, request) => {
     idsIn: (first, end) => steps.slice(first, end).map(({ far }) => far.id),
   });
   const gaps = walkGaps(graph, boundariesAt(graph, [...starts, ...walked.steps.map(({ far }) => far)]));
-  if (layers.includes("observed"))
+  if (layers.includes("observed")) {
     gaps.push({ reason: "unavailable_evidence", detail: "Run-time facts are not served." });
+  }
   const tooDeep = isTransitive || call.limits.max_depth === 0 ? depthOmission(call, walked) : [];
   return {
     ...answer,
