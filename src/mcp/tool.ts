@@ -11,7 +11,7 @@ export interface Tool {
   description: string;
   readOnly: boolean;
   input: z.ZodObject;
-  call(catalog: Catalog, given: unknown, notify: Notify): Promise<unknown>;
+  call(catalog: Catalog, given: object, notify: Notify): Promise<unknown>;
 }
 
 interface ToolDefinition<Fields extends z.ZodRawShape> extends Omit<Tool, "input" | "call"> {
@@ -25,7 +25,9 @@ export function defineTool<Fields extends z.ZodRawShape>({ run, ...tool }: ToolD
     ...tool,
     input,
     async call(catalog, given, notify) {
-      const parsed = input.safeParse(given);
+      // Models that must fill in every argument send null for those they mean to leave out.
+      const meant = Object.entries(given).filter(([key, value]) => value !== null || !(key in tool.input));
+      const parsed = input.safeParse(Object.fromEntries(meant));
       if (parsed.success) return run(catalog, parsed.data, notify);
       const faults = parsed.error.issues.map(({ path, message }) => [...path, message].join(": "));
       const hint = `${tool.name} takes: ${Object.keys(tool.input).join(", ") || "no arguments"}.`;

@@ -139,3 +139,59 @@ test("a script may pipe calls with no handshake, and gets ASCII answers to all o
   expect(replies[3].result.content[0].text).toContain("señor");
   expect([status, stderr, /[^\n -~]/.test(stdout)]).toEqual([0, "", false]);
 });
+
+/** Pipes requests to one server, and gives the replies in the order of the requests. */
+async function exchange(requests) {
+  const lines = requests.map(([method, params], id) =>
+    JSON.stringify({ jsonrpc: "2.0", id, method, params }),
+  );
+  const { stdout } = await sandbox(FILES).run(["mcp"], { input: lines.join("\n") });
+  const replies = stdout.trim().split("\n");
+  return replies.map((line) => JSON.parse(line)).sort((a, b) => a.id - b.id);
+}
+
+const modern = (version = "2026-07-28") => ({
+  _meta: {
+    "io.modelcontextprotocol/protocolVersion": version,
+    "io.modelcontextprotocol/clientCapabilities": {},
+  },
+});
+
+test.each([
+  [{ protocolVersion: "2024-11-05" }, "2024-11-05"],
+  [{ protocolVersion: "2025-03-26", clientInfo: { name: "script" } }, "2025-03-26"],
+  [{}, "2025-11-25"],
+  [undefined, "2025-11-25"],
+])("a script may shake hands with %j", async (params, version) => {
+  const [reply] = await exchange([["initialize", params]]);
+  expect(reply.result.protocolVersion).toBe(version);
+});
+
+test.each([
+  ["ping", {}],
+  ["server/discover", modern()],
+])("each request chooses its era, also after %s", async (...opening) => {
+  const [, ...replies] = await exchange([
+    opening,
+    ["server/discover", modern()],
+    ["tools/list", {}],
+    ["tools/list", modern()],
+    ["server/discover"],
+    ["tools/list", { _meta: { "io.modelcontextprotocol/protocolVersion": "2026-07-28" } }],
+    ["tools/list", modern("2020-01-01")],
+    ["ping", modern()],
+    ["initialize", modern()],
+  ]);
+  expect(replies.map(({ result, error }) => error?.code ?? result.resultType ?? "legacy")).toEqual([
+    ...["complete", "legacy", "complete"],
+    ...[-32602, -32602, -32022, -32601, -32601],
+  ]);
+  expect(replies[2].result).toMatchObject({ ttlMs: 3_600_000, cacheScope: "public" });
+  expect(replies[5].error.data).toEqual({ supported: ["2026-07-28"], requested: "2020-01-01" });
+});
+
+test("null stands for an argument left out", async () => {
+  const { call } = await connect(sandbox(FILES));
+  expect(await call("search_capabilities", { query: "kiln", kind: null, limit: null })).toHaveLength(1);
+  await expect(call("search_capabilities", { query: null })).rejects.toThrow(/query/);
+});
