@@ -20,11 +20,14 @@ const MAX_HEADER_LINES = 2000;
 /** How far down frontmatter may start, below a licence comment or a title. */
 const MAX_LEADING_LINES = 40;
 
-const OPENING = /^\s*-{3,}\s*$/;
-const CLOSING = /^\s*(?:-{3,}|\.{3})\s*$/;
+/** Editors turn three hyphens into a dash, and text copied from a page may begin with a zero-width space. */
+const OPENING = /^[\s\u200b]*(?:-{3,}|—-?)\s*$/;
+const CLOSING = /^\s*(?:-{3,}|—-?|\.{3})\s*$/;
 const KEY = /^(["']?)([\p{L}\p{N}_$][\p{L}\p{N}_$./@-]*)\1[ \t]*:(?=\s|$)/u;
-/** The two keys that matter are recognised however they were typed. */
+/** The keys that make a block frontmatter, however they were typed. */
 const LOOSE_KEY = /^\s*(name|description)\s*[:：]/i;
+/** Indented, these more often belong to the value above. */
+const LOOSE_OUTER_KEY = /^(version|tags|license)\s*[:：]/i;
 const BLOCK_MARKER = /^\s*[|>][+\-\d]{0,2}[ \t]*(?:#|\n|$)/;
 
 /** `text` must have LF line endings. Returns nothing if it has no frontmatter. */
@@ -146,7 +149,7 @@ function strictEntry(text: string, line: number): HeaderEntry | undefined {
   return key ? { key, source: afterColon(text, typed), line } : undefined;
 }
 
-/** A name or description that is mistyped, in a header that has no proper one. */
+/** A well-known key that is mistyped, in a header that has no proper one. */
 function looseEntry(
   text: string,
   line: number,
@@ -154,7 +157,7 @@ function looseEntry(
   above: HeaderEntry | undefined,
   report: Report,
 ): HeaderEntry | undefined {
-  const [typed = "", spelling] = LOOSE_KEY.exec(text) ?? [];
+  const [typed = "", spelling] = LOOSE_KEY.exec(text) ?? LOOSE_OUTER_KEY.exec(text) ?? [];
   const key = spelling?.toLowerCase();
   if (!key || keys.has(key)) return undefined;
   // Indented below a key that opens a block, it belongs to that block.

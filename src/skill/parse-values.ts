@@ -43,7 +43,12 @@ export function readValue(entry: HeaderEntry, earlier: HeaderEntry[], report: Re
 /** A value as its author typed it, less a block marker or the quotes around the whole. */
 export function typedText(source: string): string {
   const text = collapseSpace(source).replace(/^[|>][+-]? /, "");
-  return /^(["']).*\1$/.test(text) ? text.slice(1, -1) : text;
+  return isQuoted(text) ? text.slice(1, -1) : text;
+}
+
+/** `"Say "hi" now"` is quoted as a whole, and `"a" or "b"` is not: its second quote closes the first. */
+function isQuoted(text: string): boolean {
+  return /^(["']).*\1$/.test(text) && !/^(["'])[^"']*[^"'\s]\1[\s,](?:.*\s)?\1\S/.test(text);
 }
 
 function parseLast(sources: string[]): { value: unknown } | undefined {

@@ -94,7 +94,7 @@ export function parseSkill(content: Uint8Array | string, path: string): ParsedSk
   return {
     name: name || nameFromPath(path),
     description,
-    version: versionOf(fields.get("version"), metadata.version),
+    version: versionOf(fields, metadata.version),
     tags: listed("tags"),
     compatibleAgents: listed("compatible_agents", "agents"),
     requirements: listed("requirements", "requires"),
@@ -134,8 +134,9 @@ function readFields(entries: HeaderEntry[], report: Report): Map<string, Field> 
 }
 
 function textOf(field: Field | undefined, report: Report): string {
-  if (!field || field.value === null) return "";
-  const { key, value, source, line } = field;
+  if (!field) return "";
+  const { key, source, line } = field;
+  const value = field.value ?? "";
   if (typeof value !== "string") {
     report(
       "NOT_A_STRING",
@@ -147,22 +148,26 @@ function textOf(field: Field | undefined, report: Report): string {
     return isWordList ? collapseSpace(value.join(" ")) : typedText(source);
   }
   // To YAML, the rest of "Fixes issue #12" is a comment.
-  if (/^ #\S/.test(source.trimStart().slice(value.length)) && source.trimStart().startsWith(value)) {
+  const upToComment = value ? ` ${value} #` : " #";
+  if (source.startsWith(upToComment) && /\S/.test(source.charAt(upToComment.length))) {
     report("TEXT_CUT_BY_COMMENT", line, `Strict YAML readers cut the ${key} at "#".`, "Quote it.");
     return typedText(source);
   }
   return collapseSpace(value);
 }
 
-function versionOf(field: Field | undefined, nested: unknown): string | null {
+function versionOf(fields: Map<string, Field>, nested: unknown): string | null {
+  const own = fields.get("version");
+  const version = own?.value ?? nested;
+  if (typeof version !== "number") return typeof version === "string" ? version : null;
   // As typed, since 1.10 is not 1.1.
-  if (typeof field?.value === "number") return typedText(field.source).replace(/ .*/, "");
-  const version = field?.value ?? nested;
-  return typeof version === "string" || typeof version === "number" ? String(version) : null;
+  const source = own?.value === version ? `version:${own.source}` : (fields.get("metadata")?.source ?? "");
+  const typed = Array.from(source.matchAll(/\bversion:\s+([^\s,}]+)/g), (match) => match[1]);
+  return typed.find((text) => Number(text) === version) ?? String(version);
 }
 
 function listOf(value: unknown): string[] {
-  const items = typeof value === "string" ? value.replace(/^\[|\]$/g, "").split(/[,;\s]+/) : value;
+  const items = typeof value === "string" ? value.replace(/^\[|\]$/g, "").split(/[,;，、\s]+/) : value;
   if (!Array.isArray(items)) return [];
   return items
     .filter((item) => typeof item !== "object")

@@ -26,6 +26,9 @@ describe("files as people save and type them", () => {
     ["a title above", `<!-- MIT -->\n# Tea\n\n${CLEAN}`, ["FRONTMATTER_REPAIRED"]],
     ["every line indented", CLEAN.replace(/^/gm, "    "), ["FRONTMATTER_REPAIRED"]],
     ["no opening line", CLEAN.slice(4), ["FRONTMATTER_REPAIRED"]],
+    ["a zero-width space above", `\u200b${CLEAN}`, ["FRONTMATTER_REPAIRED"]],
+    ["hyphens turned into dashes", CLEAN.replaceAll("---", "—"), ["FRONTMATTER_REPAIRED"]],
+    ["a mistyped key below the name", CLEAN.replace("tea\n", "tea\nversion:1.0\n"), ["FRONTMATTER_REPAIRED"]],
     ["no closing line", CLEAN.replace("---\nSteep", "\nSteep"), ["UNCLOSED_FRONTMATTER"]],
     ["a capital key", CLEAN.replace("name", "Name"), ["FRONTMATTER_REPAIRED"]],
     ["no space after the colon", CLEAN.replace("name: ", "name:"), ["FRONTMATTER_REPAIRED"]],
@@ -45,6 +48,8 @@ describe("files as people save and type them", () => {
 
   test.each([
     ["2048", "2048", "NOT_A_STRING"],
+    ["#1 tea brewer", "#1 tea brewer", "TEXT_CUT_BY_COMMENT"],
+    ['"green" or "black"', '"green" or "black"', "INVALID_YAML"],
     ["{draft}", "{draft}", "NOT_A_STRING"],
     ["\n  - Brews tea.\n  - Pours it.", "Brews tea. Pours it.", "NOT_A_STRING"],
     ["\n  Use when: thirsty", "Use when: thirsty", "NOT_A_STRING"],
@@ -161,4 +166,9 @@ test("no text makes it throw or leaves a skill nameless", () => {
     ),
     { numRuns: 500 },
   );
+});
+
+test("a nested version and a list with Chinese commas are read as typed", () => {
+  const skill = read(CLEAN.replace("name", "tags: 绿茶，红茶、乌龙\nmetadata:\n  version: 1.10\nname"));
+  expect([skill.version, skill.tags]).toEqual(["1.10", ["绿茶", "红茶", "乌龙"]]);
 });
