@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { isMissing } from "./errors.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -34,8 +35,8 @@ export interface ContextOptions {
 
 export function createContext(options: ContextOptions = {}): Context {
   const env = options.env ?? process.env;
-  const cwd = resolve(options.cwd ?? process.cwd());
   const userHome = (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
+  const cwd = resolve(options.cwd ?? workingDirectory(env.PWD || userHome));
   const place = (path: string) => resolvePath(path, { cwd, home: userHome });
   const home = place(options.home ?? (env.CAPFIND_HOME || userHome));
   const library = place(options.library ?? (env.CAPFIND_LIBRARY || join(home, "ai-agent-library")));
@@ -54,4 +55,14 @@ export function createContext(options: ContextOptions = {}): Context {
 /** Resolves a path as a person typed it. Configs and quoted arguments reach us with `~` unexpanded. */
 export function resolvePath(path: string, { cwd, home }: Pick<Context, "cwd" | "home">): string {
   return /^~($|[/\\])/.test(path) ? join(home, path.slice(1)) : resolve(cwd, path);
+}
+
+/** A shell can sit in a folder that has been deleted. Paths typed there lead nowhere, and the rest still works. */
+function workingDirectory(lastKnown: string): string {
+  try {
+    return process.cwd();
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+    return lastKnown;
+  }
 }

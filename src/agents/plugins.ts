@@ -105,8 +105,9 @@ function geminiExtensions(gemini: string, home: string, reader: ConfigReader): I
     if (!manifest) return [];
     const name = stringOr(manifest.name) ?? basename(installed);
     // A rule covers a path and what lies below it, and the last one wins. One for the home is the user-level switch.
+    // On Windows a rule is spelled "/C:/Users/me/*".
     const rule = stringsIn(tableAt(enablement, name).overrides).findLast((text) =>
-      isInside(text.replace(/^!|\*$/g, "") || "/", home),
+      isInside(text.replace(/^!?(?:\/(?=[a-z]:))?|\*$/gi, "") || "/", home),
     );
     return [
       { store: "gemini" as const, name, enabled: !rule?.startsWith("!"), folder, manifestPath, manifest },

@@ -1,5 +1,6 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { unique } from "../collections.js";
 import type { Context } from "../context.js";
 
 /**
@@ -7,9 +8,13 @@ import type { Context } from "../context.js";
  * nearest first, up to the repository's root. A home folder is never a project.
  */
 export function projectFolders({ cwd, home, env }: Context): string[] {
-  const homes = [home, env.HOME, env.USERPROFILE];
+  // The working directory is a real path, while a home may be named through a link or, on Windows, in another case.
+  const homes = unique([home, env.HOME || home, env.USERPROFILE || home]).flatMap((path) =>
+    existsSync(path) ? [path, realpathSync.native(path)] : [path],
+  );
+  const isHome = (folder: string) => homes.some((path) => relative(path, folder) === "");
   const folders: string[] = [];
-  for (let folder = cwd; !homes.includes(folder) && folder !== dirname(folder); folder = dirname(folder)) {
+  for (let folder = cwd; !isHome(folder) && folder !== dirname(folder); folder = dirname(folder)) {
     folders.push(folder);
     if (existsSync(join(folder, ".git"))) break;
   }
