@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../disk/hash.js";
@@ -10,7 +9,7 @@ const LIMITS = { entries: 100_000, bytes: 2 ** 30 };
 
 /** Covers every name, link and byte that can be reached from a folder, also through its links. */
 export function folderDigest(folder: string): string {
-  const hash = createHash("sha256");
+  const lines: string[] = [];
   const visited = new Set<string>();
   const used = { entries: 0, bytes: 0 };
   const visit = (path: string, name: string, link?: string) => {
@@ -19,7 +18,7 @@ export function folderDigest(folder: string): string {
     used.bytes += stats?.isFile() ? stats.size : 0;
     if (used.entries > LIMITS.entries || used.bytes > LIMITS.bytes) throw tooLarge(folder);
     const content = stats?.isFile() ? sha256(readFileSync(path)) : stats?.isDirectory();
-    hash.update(JSON.stringify([name, link, content]));
+    lines.push(JSON.stringify([name, link, content]));
     const real = stats?.isDirectory() && realpathSync.native(path);
     if (!real || visited.has(real)) return;
     visited.add(real);
@@ -31,7 +30,7 @@ export function folderDigest(folder: string): string {
     }
   };
   visit(folder, "");
-  return `sha256:${hash.digest("hex")}`;
+  return `sha256:${sha256(lines.join(""))}`;
 }
 
 function statUnlessBroken(path: string) {
