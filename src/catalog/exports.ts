@@ -1,7 +1,7 @@
 /** The catalogs that other programs and people read. They hold user-level records only, and capfind never reads them back. */
 
 import { randomUUID } from "node:crypto";
-import { existsSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CLIENTS, storeOf } from "../agents/clients.js";
 import { groupBy, unique } from "../collections.js";
@@ -14,6 +14,8 @@ import { CONFIGS_PART } from "./parts.js";
 import { indexFolder, type Store } from "./store.js";
 import { CatalogView } from "./view.js";
 
+const ROWS_PER_PIECE = 200;
+
 export function exportPaths({ library }: Context) {
   return {
     capabilities: join(library, "capabilities_index.json"),
@@ -25,9 +27,10 @@ export function exportPaths({ library }: Context) {
 
 export function writeExports(store: Store, context: Context, seconds: number): void {
   const paths = exportPaths(context);
-  const write = (path: string, text: string) => {
+  const write = (path: string, pieces: Iterable<string>) => {
     const temporary = join(indexFolder(context), "export.tmp");
-    writeFileSync(temporary, text);
+    writeFileSync(temporary, "");
+    for (const piece of pieces) appendFileSync(temporary, piece);
     renameSync(temporary, path);
   };
   const records = new CatalogView(store, []).all();
@@ -41,24 +44,24 @@ export function writeExports(store: Store, context: Context, seconds: number): v
   const generated_at = new Date(context.now()).toISOString();
   write(
     paths.json,
-    toJson({
+    jsonPieces("skills", rows, {
       generated_at,
       library_root: context.library,
       counts_by_root: counts,
       count: rows.length,
-      skills: rows,
+      skills: [],
       file_state: {},
     }),
   );
-  write(paths.tsv, toTsv(rows));
-  write(paths.markdown, toMarkdown(rows, counts));
+  write(paths.tsv, [toTsv(rows)]);
+  write(paths.markdown, [toMarkdown(rows, counts)]);
 
   const watched = [paths.json, ...Object.keys(store.partState(CONFIGS_PART)?.watched ?? {})].filter((path) =>
     existsSync(path),
   );
   write(
     paths.capabilities,
-    toJson({
+    jsonPieces("capabilities", capabilityRows(records), {
       schema: 1,
       indexed_at_epoch: context.now() / 1000,
       indexed_in_seconds: Number(seconds.toFixed(3)),
@@ -66,7 +69,7 @@ export function writeExports(store: Store, context: Context, seconds: number): v
         ({ id }) => id,
       ),
       watched_paths: watched.map((path) => ({ path, mtime_ns: statOf(path)[0] })),
-      capabilities: capabilityRows(records),
+      capabilities: [],
     }),
   );
 }
@@ -111,6 +114,19 @@ function capabilityRows(records: Capability[]) {
 function statOf(path: string): [mtimeNs: bigint, size: number] {
   const stats = ifPresent(() => statSync(path, { bigint: true }));
   return [stats?.mtimeNs ?? 0n, Number(stats?.size ?? 0)];
+}
+
+/** `document` with `rows` in place of its empty list `key`, in pieces: as one string, a large catalog takes 500 MB. */
+function* jsonPieces(key: string, rows: unknown[], document: object): Generator<string> {
+  const opening = `\n  "${key}": [`;
+  const [before, after] = toJson(document).split(opening);
+  yield before + opening;
+  for (let start = 0; start < rows.length; start += ROWS_PER_PIECE) {
+    // Nested as deeply as in the document, for the same indentation.
+    const nested = toJson([rows.slice(start, start + ROWS_PER_PIECE)]);
+    yield (start > 0 ? "," : "") + nested.slice("[\n  [".length, -"\n  ]\n]\n".length);
+  }
+  yield (rows.length > 0 ? "\n  " : "") + after;
 }
 
 /** Times in nanoseconds exceed what a JavaScript number holds, so they pass through marked strings. */

@@ -18,11 +18,10 @@ export class Readings {
     const known = this.unused.get(path);
     this.unused.delete(path);
     if (known?.stamp === stamp) return JSON.parse(known.value);
-    const value = read();
-    this.store
-      .sql("REPLACE INTO readings VALUES (?, ?, ?, ?)")
-      .run(this.part, path, stamp, JSON.stringify(value));
-    return value;
+    const json = JSON.stringify(read());
+    this.store.sql("REPLACE INTO readings VALUES (?, ?, ?, ?)").run(this.part, path, stamp, json);
+    // Not the value itself: V8 keeps a whole file's text alive for as long as a name sliced from it is.
+    return JSON.parse(json);
   }
 
   forgetUnused(): void {
