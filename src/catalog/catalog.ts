@@ -121,7 +121,7 @@ export class Catalog {
         updateParts(store, context, parts(), options.onProgress),
       );
     } catch (error) {
-      if (!isBuilt || !isSqliteError(error, "BUSY", "READONLY", "FULL")) throw error;
+      if (!isBuilt || !isSqliteError(error, "BUSY", "FULL")) throw error;
     }
   }
 
@@ -149,7 +149,7 @@ export class Catalog {
     return stale;
   }
 
-  /** The index is disposable: a damaged one is deleted and built again. */
+  /** The index is disposable: a damaged one is deleted and built again, and a read-only one is copied to memory. */
   private async repairing<T>(work: () => Promise<T>, mayRebuild = true): Promise<T> {
     try {
       return await work();
@@ -157,6 +157,14 @@ export class Catalog {
       if (mayRebuild && isSqliteError(cause, "CORRUPT", "NOTADB")) {
         this.store.discard();
         this.forget();
+        return this.repairing(work, false);
+      }
+      const isFolderRefused = !this.openStore && asCapfindError(cause)?.code === "PERMISSION_DENIED";
+      if (mayRebuild && (isFolderRefused || isSqliteError(cause, "READONLY", "CANTOPEN"))) {
+        const { memoryCopyOf } = await import("./memory-copy.js");
+        const path = indexFile(this.context);
+        this.close();
+        this.openStore = new Store(path, memoryCopyOf(path));
         return this.repairing(work, false);
       }
       if (!isSqliteError(cause, "BUSY", "READONLY", "IOERR", "FULL", "CANTOPEN", "CORRUPT")) throw cause;

@@ -1,7 +1,7 @@
 /** The catalogs that other programs and people read. They hold user-level records only, and capfind never reads them back. */
 
 import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CLIENTS, storeOf } from "../agents/clients.js";
 import { groupBy, unique } from "../collections.js";
@@ -27,6 +27,8 @@ export function exportPaths({ library }: Context) {
 
 export function writeExports(store: Store, context: Context, seconds: number): void {
   const paths = exportPaths(context);
+  // A server outlives the deletion of this folder.
+  mkdirSync(indexFolder(context), { recursive: true });
   const write = (path: string, pieces: Iterable<string>) => {
     const temporary = join(indexFolder(context), "export.tmp");
     writeFileSync(temporary, "");

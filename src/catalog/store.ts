@@ -7,7 +7,7 @@ import { INDEX_FORMAT, TextIndex } from "../search/text-index.js";
 import type { PartState } from "./parts.js";
 
 /** Raise this when the tables, the records or the parser's results change. The index then starts afresh. */
-const STORE_FORMAT = 1;
+const STORE_FORMAT = 2;
 
 const TABLES = `
   CREATE TABLE parts (name TEXT PRIMARY KEY, state TEXT NOT NULL);
@@ -39,18 +39,17 @@ export function indexFile(context: Context): string {
 
 /** The SQLite file. Readers see the last commit and never wait for the one writer. */
 export class Store {
-  readonly db: Database;
-  private readonly inode: number;
+  private readonly inode?: number;
   private readonly statements = new Map<string, Statement>();
   private textIndex?: TextIndex;
   private hasTables = false;
 
-  constructor(private readonly path: string) {
-    if (mkdirSync(dirname(path), { recursive: true }))
-      writeFileSync(join(dirname(path), ".gitignore"), "*\n");
-    this.db = openDatabase(path);
+  constructor(
+    private readonly path: string,
+    readonly db: Database = openIndex(path),
+  ) {
     this.db.exec(`PRAGMA busy_timeout = ${READ_WAIT_MS}`);
-    this.inode = statSync(path).ino;
+    this.inode = statSync(path, { throwIfNoEntry: false })?.ino;
   }
 
   get text(): TextIndex {
@@ -155,4 +154,9 @@ export class Store {
     this.db.exec(`${TABLES} PRAGMA user_version = 1`);
     TextIndex.create(this.db);
   }
+}
+
+function openIndex(path: string): Database {
+  if (mkdirSync(dirname(path), { recursive: true })) writeFileSync(join(dirname(path), ".gitignore"), "*\n");
+  return openDatabase(path);
 }
