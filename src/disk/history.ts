@@ -37,7 +37,7 @@ export function backupPath(ledger: Ledger, id: number, index: number): string {
 /** Forgets the change that the newest has pushed out, unless its backups may be the only copy of someone's work. */
 export function pruneHistory(ledger: Ledger): void {
   const id = recordedIds(ledger)[HISTORY_LENGTH];
-  if (id === undefined || mayHoldWork(ledger, id)) return;
+  if (id === undefined || (ledger.records && mayHoldWork(ledger, id))) return;
   // The receipt goes first, so that a change with half of its backups is never offered for undo.
   deleteTree(receiptPath(ledger, id));
   deleteTree(dirname(receiptPath(ledger, id)));

@@ -17,7 +17,7 @@ export interface Ledger {
   now(): number;
   /** If set, nothing outside this folder is changed, even by a journal that arrived with a cloned project. */
   within?: string;
-  /** The real folder whose JSON files are capfind's own records rather than the user's work. */
+  /** The real folder of capfind's own JSON records. If set, backups of anything else are never pruned. */
   records?: string;
 }
 
