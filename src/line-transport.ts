@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline";
 import {
   type JSONRPCMessage,
   ProtocolErrorCode,
@@ -22,7 +21,16 @@ export class LineTransport implements Transport {
 
   async start(): Promise<void> {
     this.output.on("error", () => this.close());
-    createInterface({ input: this.input }).on("line", (line) => this.receive(line.trim()));
+    // Not `readline`, which in newer Nodes also breaks at U+2028, a character that JSON leaves unescaped.
+    let unfinished = "";
+    this.input.setEncoding("utf8");
+    this.input.on("data", (chunk: string) => {
+      const lines = chunk.split("\n");
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? "";
+      for (const line of lines) this.receive(line.trim());
+    });
+    this.input.on("end", () => this.receive(unfinished.trim()));
   }
 
   async send(message: JSONRPCMessage): Promise<void> {

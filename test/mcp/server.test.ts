@@ -195,3 +195,9 @@ test("null stands for an argument left out", async () => {
   expect(await call("search_capabilities", { query: "kiln", kind: null, limit: null })).toHaveLength(1);
   await expect(call("search_capabilities", { query: null })).rejects.toThrow(/query/);
 });
+
+test("a long pasted query arrives whole, line separators included", async () => {
+  const query = "fire\u2028pottery señor ".repeat(20_000);
+  const replies = await exchange([["tools/call", { name: "search_capabilities", arguments: { query } }]]);
+  expect(replies.map(({ result }) => JSON.parse(result.content[0].text)[0].name)).toEqual(["kiln"]);
+});
