@@ -20,6 +20,10 @@ const WIDE_CHARACTER =
   /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{1f300}-\u{1faff}\u{20000}-\u{3fffd}]/gu;
 
 const PROGRESS_INTERVAL_MS = 100;
+/** As a share of the terminal's width. */
+const WIDEST_COLUMN = 0.6;
+/** For a table's last column. Below this, a row wraps instead. */
+const LEAST_ROOM = 24;
 
 /** Text from a skill or config, less anything that could steer a terminal. */
 export function printable(text: string): string {
@@ -65,19 +69,26 @@ export class Terminal {
     const cells = rows.map((row) =>
       row.map((span) => withText(span, printable(textOf(span)).replace(/[\t\n]/g, " "))),
     );
+    const { columns } = this;
     const widths: number[] = [];
     for (const row of cells) {
       for (const [column, span] of row.slice(0, -1).entries()) {
-        widths[column] = Math.max(widths[column] ?? 0, widthOf(textOf(span)));
+        // One very long ID in a list must not make every row wrap.
+        const width = widthOf(textOf(span));
+        if (width <= columns * WIDEST_COLUMN) widths[column] = Math.max(widths[column] ?? 0, width);
       }
     }
-    const room = Math.max(24, this.columns - widths.reduce((sum, width) => sum + width + 2, 0));
-    const fitted = (row: Span[]) =>
-      row.flatMap((span, column) =>
-        column === row.length - 1
-          ? [withText(span, clip(textOf(span), room))]
-          : [span, " ".repeat((widths[column] ?? 0) - widthOf(textOf(span)) + 2)],
-      );
+    const fitted = (row: Span[]) => {
+      let room = columns;
+      return row.flatMap((span, column) => {
+        if (column === row.length - 1)
+          return [withText(span, clipToWidth(textOf(span), Math.max(room, LEAST_ROOM)))];
+        const width = widthOf(textOf(span));
+        const gap = Math.max((widths[column] ?? 0) - width, 0) + 2;
+        room -= width + gap;
+        return [span, " ".repeat(gap)];
+      });
+    };
     this.write(cells.map((row) => `${this.render(fitted(row)).trimEnd()}\n`).join(""));
   }
 
@@ -136,4 +147,12 @@ function withText(span: Span, text: string): Span {
 
 function widthOf(text: string): number {
   return text.replace(WIDE_CHARACTER, "  ").length;
+}
+
+/** Cuts by width on the screen, where a Chinese character takes two cells. */
+function clipToWidth(text: string, room: number): string {
+  if (room >= 2 * text.length) return text;
+  let length = room;
+  while (widthOf(clip(text, length)) > room) length--;
+  return clip(text, length);
 }
