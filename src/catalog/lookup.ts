@@ -43,7 +43,7 @@ function notFound(id: string, view: CatalogView): never {
 function nearestId(typed: string, ids: string[]): string | undefined {
   const nameIn = (id: string) => id.replace(/^.*?(?:skill|tool|plugin):/, "");
   const name = nameIn(typed).slice(0, 300);
-  let best = { id: "", cost: Math.floor(Math.min(name.length / 2, 2 + name.length / 6)) + 1 };
+  let best = { id: "", cost: Math.floor(Math.min((name.length + 1) / 2, 2 + name.length / 6)) + 1 };
   for (const id of ids) {
     const folded = fold(id);
     const whole = distance(typed.slice(0, 400), folded);

@@ -126,3 +126,8 @@ test("every command's help shows an example", async () => {
   for (const command of commands)
     expect((await box.run([command, "--help"])).stdout, command).toMatch(/Examples?:\n.*capfind /);
 });
+
+test("two swapped letters in a short name still get a suggestion", async () => {
+  const { run } = sandbox({ ".claude/skills/pdf/SKILL.md": skillText("pdf", "Fills forms.") });
+  expect((await run(["show", "claude:skill:pfd"])).stderr).toContain("Did you mean claude:skill:pdf?");
+});
