@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { unique } from "../collections.js";
 import type { Context } from "../context.js";
 
@@ -7,12 +7,13 @@ import type { Context } from "../context.js";
  * The folders whose project-level skills and configs apply: the working directory and those above it,
  * nearest first, up to the repository's root. A home folder is never a project.
  */
-export function projectFolders({ cwd, home, env }: Context): string[] {
+export function projectFolders({ cwd, home, env, platform }: Context): string[] {
   // The working directory is a real path, while a home may be named through a link or, on Windows, in another case.
   const homes = unique([home, env.HOME || home, env.USERPROFILE || home]).flatMap((path) =>
     existsSync(path) ? [path, realpathSync.native(path)] : [path],
   );
-  const isHome = (folder: string) => homes.some((path) => relative(path, folder) === "");
+  const spelling = (path: string) => (platform === "win32" ? path.toLowerCase() : path);
+  const isHome = (folder: string) => homes.some((path) => spelling(path) === spelling(folder));
   const folders: string[] = [];
   for (let folder = cwd; !isHome(folder) && folder !== dirname(folder); folder = dirname(folder)) {
     folders.push(folder);
