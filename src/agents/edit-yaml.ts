@@ -13,6 +13,7 @@ import {
   type FormatEditor,
   insertLines,
   type KeyPath,
+  lineEnding,
   lineStart,
   nest,
   nextLine,
@@ -95,8 +96,9 @@ function append(text: string, parent: Collection, addition: unknown): string {
 function replace(text: string, member: Member, replacement: unknown): string {
   if (member.parent.flow) return splice(text, member.start, member.end, flow(replacement));
   const [start, end] = linesOf(text, member);
-  const rest = removeLines(text, start, end);
-  return insertLines(rest, Math.min(start, rest.length), block(replacement, columnOf(text, member.parent)));
+  const lines = block(replacement, columnOf(text, member.parent));
+  const eol = lineEnding(text);
+  return splice(text, start, end, lines.join(eol) + (text[end - 1] === "\n" ? eol : ""));
 }
 
 function linesOf(text: string, { start, end }: Member): [number, number] {

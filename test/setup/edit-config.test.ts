@@ -131,3 +131,10 @@ test("any string survives TOML", () => {
     }),
   );
 });
+
+test.each([
+  ["hooks:\r\n  a: 1\r\n", "hooks: {}\r\n"],
+  ["hooks:\n  a: 1", "hooks: {}"],
+])("replacing all that is in the YAML %j keeps its line endings", (text, replaced) => {
+  expect(setInConfig(text, "config.yaml", ["hooks"], {})).toBe(replaced);
+});
