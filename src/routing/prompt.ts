@@ -23,9 +23,13 @@ const MAX_TASK = 2000;
 const READ_AT_EACH_END = 8000;
 
 const FENCED = /(```|~~~).*?(?:\1|$)/gs;
-const QUOTED = /^ {0,3}>.*|`[^`\n]+`|"[^"\n]+"|“[^“”\n]+”|„[^„“\n]+“|«[^«»\n]+»|「[^「」\n]+」/gm;
+/** Straight quotes may span two lines. Farther apart, they are more likely strays. */
+const QUOTED =
+  /^ {0,3}>.*|`[^`\n]+`|"[^"\n]+"|(?<!\S)"[^"\n]+\n[^"\n]+"(?!\w)|“[^“”]+”|„[^„“\n]+“|«[^«»\n]+»|「[^「」\n]+」/gm;
 /** An apostrophe inside a word neither opens nor closes one. */
 const SINGLE_QUOTED = /(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){1,400}'(?!\w)/g;
+/** "Don't use `capfind`" quotes a name, not an example. */
+const QUOTED_NAME = /([`'"])(skills?|capfind)\1/gi;
 const ONE_WORD_OF_CODE = /`([^`\s]{2,60})`/g;
 /** Said of a quotation in a short prompt. A long one has a task of its own. */
 const ABOUT_A_QUOTE = /\b(?:explain(?:ing)?|quote|example|summari[sz]e|translate|means?|rephrase)\b/i;
@@ -70,11 +74,12 @@ const SMALL_TALK = new Set(
 
 export function readPrompt(prompt: string, mode: Mode): Reading {
   const prose = ends(prompt.replace(FENCED, "\n")).replace(/[‘’ʼ]/g, "'");
-  const text = withoutQuotes(prose);
+  const text = collapseSpace(withoutQuotes(prose));
   if (text === "") return { ignored: "empty or quoted example" };
   // Most prompts never mention skills, and compiling the patterns for those that do takes milliseconds.
-  const mentionsSkills = /skil|capfind|技能/i.test(text);
-  if (mentionsSkills && declinesSkills(text)) return { ignored: "skills explicitly declined" };
+  const mentionsSkills = /skil|capfind|技能/i.test(prose);
+  if (mentionsSkills && declinesSkills(withoutQuotes(prose.replace(QUOTED_NAME, "$2"))))
+    return { ignored: "skills explicitly declined" };
   const isRequest = mentionsSkills && text.search(REQUEST) >= 0;
   if (!isRequest) {
     if (mode === "explicit" || CLIENT_COMMAND.test(prompt)) return { ignored: "no trigger" };
@@ -84,7 +89,7 @@ export function readPrompt(prompt: string, mode: Mode): Reading {
   }
   const query = taskIn(text, isRequest);
   // A library or file name in backticks is no example, and is often the word that matters most.
-  const task = taskIn(withoutQuotes(prose.replace(ONE_WORD_OF_CODE, "$1")), isRequest);
+  const task = taskIn(collapseSpace(withoutQuotes(prose.replace(ONE_WORD_OF_CODE, "$1"))), isRequest);
   if (contentWords(task, isRequest) < (isRequest ? 1 : 2)) return { ignored: "task too vague" };
   return { isRequest, query: clip(query || task, MAX_QUERY), task: task.slice(0, MAX_TASK) };
 }
@@ -95,7 +100,7 @@ function ends(text: string): string {
 }
 
 function withoutQuotes(text: string): string {
-  return collapseSpace(text.replace(QUOTED, " ").replace(SINGLE_QUOTED, " "));
+  return text.replace(QUOTED, " ").replace(SINGLE_QUOTED, " ");
 }
 
 function taskIn(text: string, isRequest: boolean): string {

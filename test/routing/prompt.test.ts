@@ -45,6 +45,18 @@ test.each([
   "you shouldn't use tools or skills",
   "don't use capfind",
   "--no-skills",
+  "you are not allowed to use skills",
+  "don't waste time searching for skills",
+  "don't use subagents, hooks or skills",
+  "do not, under any circumstances, use skills",
+  "under no circumstances use skills",
+  "I don't think we need skills",
+  "use none of the skills",
+  "it isn't necessary to use skills",
+  "steer clear of the skill library",
+  "skill use is prohibited",
+  "skills=false",
+  "don't use `capfind`",
   "ohne Skills",
   "不要使用技能",
 ])("%j declines", (words) => {
@@ -57,6 +69,18 @@ test.each([
 });
 
 test.each([
+  "Fix the page that is not loading using the best skills",
+  "Fix the test that doesn't pass using skills",
+  "Don't change the API and use a skill to write the tests",
+  "Do not touch the schema\nuse a skill to write the tests",
+  "Don't hesitate to use skills for the migration",
+  "I'm not sure how to sign a PDF with a skill",
+])("the negation in %j is about something else", (prompt) => {
+  expect(readPrompt(prompt, "explicit")).toMatchObject({ isRequest: true });
+});
+
+test.each([
+  ['The docs say "use the best skills\nto build a dashboard". Is that so?', "explicit", "no trigger"],
   ["Deploy a Cloudflare worker", "explicit", "no trigger"],
   ["Use the best skills for this task", "explicit", "task too vague"],
   ['"use the best skills to build a dashboard"', "explicit", "empty or quoted example"],
