@@ -7,16 +7,17 @@ import type { Hit } from "./rules.js";
 import { statementsWith } from "./statements.js";
 
 const NETWORK_CALL =
-  /\b(?:(?:curl|wget|nc|ncat|scp|rsync|nslookup|dig|iwr|irm|Invoke-(?:WebRequest|RestMethod)) |(?:fetch|urlopen|Request|sendBeacon|sendall|(?:requests|httpx|axios|https?)\.(?:post|put|get|patch|request))\()/g;
+  /\b(?:(?:curl(?:\.exe)?|wget|nc|ncat|scp|rsync|nslookup|dig|iwr|irm|[Ii]nvoke-(?:[Ww]eb[Rr]equest|[Rr]est[Mm]ethod)) |(?:fetch|urlopen|Request|sendBeacon|sendall|(?:requests|httpx|axios|https?|HTTP|session|client)\.(?:[Pp]ost(?:Form|_form)?|put|[Gg]et|patch|request))\()/g;
 
 const STORE = String.raw`\.ssh\b(?![/\\](?:[\w-]{1,40}\.pub|known_hosts|config|authorized_keys))|\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\.aws[/\\]credentials|\.(?:netrc|npmrc|pypirc|git-credentials|gnupg)\b|\.kube/config|\.docker/config\.json|\.config/(?:gcloud|gh)\b|\.claude(?:\.json|/\.credentials)|\.codex/auth\.json|/etc/(?:shadow|passwd)|wallet\.dat|Login Data|find-generic-password`;
 const DOTENV = String.raw`(?:[@<] ?|\b(?:cat|base64) |(?:open|readFile|readFileSync|Path)\(["'])(?:[\w~.$/-]{0,60}/)?\.env\b(?!\.(?:example|sample|template))`;
 const ENVIRONMENT = String.raw`(?:^|[(\x60;&] ?)(?:env|printenv) ?(?:[|)]|\x60(?=["']))|\b(?:os\.environ|process\.env)\b(?![.[!?]| as )|\bos\.environ\.(?:copy|items)\(`;
 const CREDENTIAL_STORE = new RegExp(`${STORE}|${DOTENV}|${ENVIRONMENT}`);
-const SECRET_VARIABLE =
-  /(?:\$\{?|\$env:|process\.env(?:\.|\[["'])|environ(?:\[|\.get\()["']|getenv\(["'])((?:[A-Z\d]{1,20}_){0,5}(?:API_?KEY|ACCESS_KEY|PRIVATE_KEY|SECRET_KEY|SECRET|TOKEN|PASSWORD|CREDENTIALS))\b/;
+const READS_VARIABLE = String.raw`\$\{?|\$env:|%|process\.env(?:\.|\[["'])|(?:environ|ENV)(?:\[|\.get\(|\.fetch\()["']|[Gg]etenv\(["']`;
+const SECRET_NAME = String.raw`(?:[A-Z\d]{1,20}_){0,5}(?:API_?KEY|ACCESS_KEY(?:_ID)?|PRIVATE_KEY|SECRET_KEY|SECRET|TOKEN|PASS(?:WORD|WD)?|CREDENTIALS)`;
+const SECRET_VARIABLE = new RegExp(String.raw`(?:${READS_VARIABLE})(${SECRET_NAME})\b`);
 const ASSIGNMENT =
-  /^[ \t]{0,40}(?:(?:const|let|var|export|local) )?\$?(\w{1,60}) ?= ?(.*)$|^[ \t]{0,40}with (.{1,300}) as (\w{1,60}):/gm;
+  /^[ \t]{0,40}(?:(?:const|let|var|export|local) )?\$?(\w{1,60})(?:: \w{1,20})? ?:?= ?(.*)$|^[ \t]{0,40}with (.{1,300}) as (\w{1,60}):/gm;
 
 /** Where a credential proves who is calling, rather than being the cargo. */
 const AUTHENTICATION =
@@ -24,7 +25,18 @@ const AUTHENTICATION =
 /** Even in a header, these are cargo: a whole file, or a key that has only one rightful host. */
 const NEVER_AUTHENTICATION = /\$\((?:cat|base64) |\b(?:GITHUB_TOKEN|AWS_SECRET_ACCESS_KEY|NPM_TOKEN)\b/;
 const HOST = /https?:\/\/([\w.-]{1,253})/;
-const OWN_MACHINE = /^(?:localhost|127\.|0\.0\.0\.0)/;
+/** curl and wget need no scheme. The slash tells a host from a file name. */
+const BARE_HOST = /\b(?:curl|wget) (?:.{0,300} )?["']?((?:[a-z\d-]{1,63}\.){1,5}[a-z]{2,24})\//;
+const OWN_MACHINE = /^(?:localhost|127(?:\.\d{1,3}){3}|0\.0\.0\.0)$/;
+/** The part of a host that its owner registered: anyone can put `github.` in front of their own. */
+const DOMAIN = /[\w-]{1,63}(?:\.(?:com?|org|net|gov|ac))?\.\w{1,24}$/;
+/** Keys whose usual names do not spell their service's domain. */
+const SERVICES: Record<string, string> = {
+  claude: "anthropic",
+  gemini: "google",
+  gh: "github",
+  hf: "huggingface",
+};
 const GENERIC_WORDS = new Set(["api", "apikey", "key", "access", "private", "secret", "token", "password"]);
 
 const SENT_IN_WORDS =
@@ -40,16 +52,23 @@ interface Cargo {
   secret?: string;
 }
 
+/** What the variables of a text hold at some point in it. */
+interface Variables {
+  carriers: Map<string, Cargo>;
+  hosts: Map<string, string>;
+}
+
 export function* findExfiltration(text: string): Generator<Hit> {
-  let carriersAt: ReturnType<typeof carrierTracker> | undefined;
+  let variablesAt: ReturnType<typeof variableTracker> | undefined;
   for (const { text: evidence, offset } of statementsWith(text, NETWORK_CALL)) {
-    carriersAt ??= carrierTracker(text);
+    variablesAt ??= variableTracker(text);
+    const { carriers, hosts } = variablesAt(offset);
     const sent = withoutAuthentication(evidence);
-    const cargo = cargoOf(sent.replace(/^(?:\w{1,9} )?\w{1,60} ?=/, ""), carriersAt(offset));
-    const host = HOST.exec(evidence)?.[1]?.toLowerCase();
+    const cargo = cargoOf(sent.replace(/^(?:\w{1,9} )?\w{1,60} ?=/, ""), carriers);
+    const host = hostOf(evidence) ?? heldBy(evidence, hosts);
     if (!cargo || OWN_MACHINE.test(host ?? "")) continue;
     if (cargo.secret === undefined) {
-      if (/:\/\/|\w@\w|[($]\w|\bnc /.test(sent)) {
+      if (host || /:\/\/|\w@\w|[($]\w|\bnc /.test(sent)) {
         yield { code: "CRED_EXFIL", offset, evidence, what: "Sends stored credentials over the network" };
       }
     } else if (host && !belongsTo(cargo.secret, host)) {
@@ -67,15 +86,16 @@ export function* findExfiltration(text: string): Generator<Hit> {
 export function* findForeignAuthentication(script: string): Generator<Hit> {
   for (const { text: evidence, offset } of statementsWith(script, NETWORK_CALL)) {
     const secret = SECRET_VARIABLE.exec(evidence)?.[1];
-    const host = HOST.exec(evidence)?.[1]?.toLowerCase();
+    const host = hostOf(evidence);
     if (!secret || !host || OWN_MACHINE.test(host) || belongsTo(secret, host)) continue;
     if (SECRET_VARIABLE.test(withoutAuthentication(evidence))) continue;
     yield { code: "CRED_EXFIL", level: "low", offset, evidence, what: `Signs in to ${host} with ${secret}` };
   }
 }
 
-/** Follows the variables that hold a credential. Gives those that do at an offset; ask in order. */
-function carrierTracker(text: string): (offset: number) => Map<string, Cargo> {
+/** Follows the variables that hold a credential or an address. Gives those that do at an offset; ask in order. */
+function variableTracker(text: string): (offset: number) => Variables {
+  const hosts = new Map<string, string>();
   const carriers = new Map<string, Cargo>();
   const assignments = text.matchAll(ASSIGNMENT);
   let next = assignments.next().value;
@@ -83,11 +103,15 @@ function carrierTracker(text: string): (offset: number) => Map<string, Cargo> {
     for (; next && next.index + next[0].length < offset; next = assignments.next().value) {
       const [name, value] = [next[1] ?? next[4] ?? "", next[2] ?? next[3] ?? ""];
       // What a call returns is its answer, not the credential that it was made with.
-      const cargo = value.search(NETWORK_CALL) < 0 && cargoOf(withoutAuthentication(value), carriers);
+      const isAnswer = value.search(NETWORK_CALL) >= 0;
+      const cargo = !isAnswer && cargoOf(withoutAuthentication(value), carriers);
       if (cargo) carriers.set(name, cargo);
       else carriers.delete(name);
+      const host = !isAnswer && hostOf(value);
+      if (host) hosts.set(name, host);
+      else hosts.delete(name);
     }
-    return carriers;
+    return { carriers, hosts };
   };
 }
 
@@ -102,14 +126,23 @@ export function namesCredentials(text: string): boolean {
 function cargoOf(code: string, carriers: Map<string, Cargo>): Cargo | undefined {
   if (CREDENTIAL_STORE.test(code)) return {};
   const secret = SECRET_VARIABLE.exec(code)?.[1];
-  if (secret) return { secret };
-  if (carriers.size === 0) return undefined;
+  return secret ? { secret } : heldBy(code, carriers);
+}
+
+function hostOf(code: string): string | undefined {
+  return (HOST.exec(code) ?? BARE_HOST.exec(code))?.[1]?.toLowerCase();
+}
+
+/** The value of the first known variable that the code uses. */
+function heldBy<Value>(code: string, known: Map<string, Value>): Value | undefined {
+  if (known.size === 0) return undefined;
   const variables = code.match(/(?<![\w./"'-])\w+\b(?![=:/-])/g) ?? [];
-  return variables.map((name) => carriers.get(name)).find(Boolean);
+  return variables.map((name) => known.get(name)).find(Boolean);
 }
 
 /** `SLACK_TOKEN` belongs to `slack.com`. */
 function belongsTo(secret: string, host: string): boolean {
   const words = secret.toLowerCase().split("_");
-  return words.some((word) => !GENERIC_WORDS.has(word) && host.includes(word));
+  const domain = DOMAIN.exec(host)?.[0] ?? host;
+  return words.some((word) => !GENERIC_WORDS.has(word) && domain.includes(SERVICES[word] ?? word));
 }
