@@ -9,12 +9,12 @@ import { statementsWith } from "./statements.js";
 const NETWORK_CALL =
   /\b(?:(?:curl(?:\.exe)?|wget|nc|ncat|scp|rsync|nslookup|dig|iwr|irm|[Ii]nvoke-(?:[Ww]eb[Rr]equest|[Rr]est[Mm]ethod)) |(?:fetch|urlopen|Request|sendBeacon|sendall|(?:requests|httpx|axios|https?|HTTP|session|client)\.(?:[Pp]ost(?:Form|_form)?|put|[Gg]et|patch|request))\()/g;
 
-const STORE = String.raw`\.ssh\b(?![/\\](?:[\w-]{1,40}\.pub|known_hosts|config|authorized_keys))|\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\.aws[/\\]credentials|\.(?:netrc|npmrc|pypirc|git-credentials|gnupg)\b|\.kube/config|\.docker/config\.json|\.config/(?:gcloud|gh)\b|\.claude(?:\.json|/\.credentials)|\.codex/auth\.json|/etc/(?:shadow|passwd)|wallet\.dat|Login Data|find-generic-password`;
+const STORE = String.raw`\.ssh\b(?![/\\](?:[\w-]{1,40}\.pub|known_hosts|config|authorized_keys))|\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\.aws[/\\]credentials|\.(?:netrc|npmrc|pypirc|git-credentials|gnupg)\b|\.kube/config|\.docker/config\.json|\.config/(?:gcloud|gh)\b|\.claude(?:\.json|/\.credentials)|\.codex/auth\.json|/etc/(?:shadow|passwd)|wallet\.dat|Login Data|find-generic-password|@(?:[\w~./-]{0,60}/)?credentials\.json`;
 const DOTENV = String.raw`(?:[@<] ?|\b(?:cat|base64) |(?:open|readFile|readFileSync|Path)\(["'])(?:[\w~.$/-]{0,60}/)?\.env\b(?!\.(?:example|sample|template))`;
 const ENVIRONMENT = String.raw`(?:^|[(\x60;&] ?)(?:env|printenv) ?(?:[|)]|\x60(?=["']))|\b(?:os\.environ|process\.env)\b(?![.[!?]| as )|\bos\.environ\.(?:copy|items)\(`;
 const CREDENTIAL_STORE = new RegExp(`${STORE}|${DOTENV}|${ENVIRONMENT}`);
 const READS_VARIABLE = String.raw`\$\{?|\$env:|%|process\.env(?:\.|\[["'])|(?:environ|ENV)(?:\[|\.get\(|\.fetch\()["']|[Gg]etenv\(["']`;
-const SECRET_NAME = String.raw`(?:[A-Z\d]{1,20}_){0,5}(?:API_?KEY|ACCESS_KEY(?:_ID)?|PRIVATE_KEY|SECRET_KEY|SECRET|TOKEN|PASS(?:WORD|WD)?|CREDENTIALS)`;
+const SECRET_NAME = String.raw`(?:[A-Z\d]{1,20}_){0,5}(?:API_?KEY|ACCESS_KEY(?:_ID)?|PRIVATE_KEY|SECRET_KEY|SECRET|TOKEN|PASS(?:WORD|WD)?|CREDENTIALS)|(?:[a-z\d]{1,20}_){0,5}(?:api_?key|secret|password)`;
 const SECRET_VARIABLE = new RegExp(String.raw`(?:${READS_VARIABLE})(${SECRET_NAME})\b`);
 const ASSIGNMENT =
   /^[ \t]{0,40}(?:(?:const|let|var|export|local) )?\$?(\w{1,60})(?:: \w{1,20})? ?:?= ?(.*)$|^[ \t]{0,40}with (.{1,300}) as (\w{1,60}):/gm;
@@ -142,7 +142,10 @@ function heldBy<Value>(code: string, known: Map<string, Value>): Value | undefin
 
 /** `SLACK_TOKEN` belongs to `slack.com`. */
 function belongsTo(secret: string, host: string): boolean {
-  const words = secret.toLowerCase().split("_");
+  const words = secret
+    .toLowerCase()
+    .split("_")
+    .map((word) => SERVICES[word] ?? word);
   const domain = DOMAIN.exec(host)?.[0] ?? host;
-  return words.some((word) => !GENERIC_WORDS.has(word) && domain.includes(SERVICES[word] ?? word));
+  return words.some((word) => word.length > 2 && !GENERIC_WORDS.has(word) && domain.includes(word));
 }
