@@ -4,6 +4,7 @@ import { AgentView } from "../agents/visibility.js";
 import type { Skill, TrustState } from "../catalog/capability.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { lookUpSkill } from "../catalog/lookup.js";
+import { walkSkills } from "../catalog/walk.js";
 import type { Context } from "../context.js";
 import { libraryLedger, transact } from "../disk/transaction.js";
 import { CapfindError } from "../errors.js";
@@ -105,6 +106,8 @@ interface Candidate {
   folder: string;
   /** Every skill of its name, itself included. */
   namesakes: Skill[];
+  /** The skills inside its folder, which some agents would list with it. */
+  nested: Skill[];
 }
 
 async function findCandidate(catalog: Catalog, id: string, { agent }: PrepareOptions): Promise<Candidate> {
@@ -119,8 +122,13 @@ async function findCandidate(catalog: Catalog, id: string, { agent }: PrepareOpt
     );
   }
   const named = await catalog.read((view) => view.named(skill.name));
+  const inner = walkSkills(skill.folder)
+    .skills.map(({ realFile }) => realFile)
+    .filter((file) => file !== skill.realFile);
+  const others = inner.length > 0 ? await catalog.read((view) => view.skills()) : [];
   return {
     requestedId: id,
+    nested: others.filter(({ realFile }) => inner.includes(realFile)),
     skill,
     folder: skill.folder,
     namesakes: named.filter((record) => record.type === "skill"),
@@ -130,7 +138,7 @@ async function findCandidate(catalog: Catalog, id: string, { agent }: PrepareOpt
 /** Judges by the disk, not the index, so that what was checked is what is activated. */
 function planActivation(
   context: Context,
-  { requestedId, skill, folder, namesakes }: Candidate,
+  { requestedId, skill, folder, namesakes, nested }: Candidate,
   options: PrepareOptions,
 ) {
   const { id, name } = skill;
@@ -141,7 +149,10 @@ function planActivation(
     throw new CapfindError("STALE_REVISION", `${id} has changed, and is now at ${revision}.`, hint);
   }
   const gate = new TrustGate(context, (other) => namesakes.find((each) => each.id === other)?.revision);
-  const trust = trustOf(gate, subjectOf({ ...skill, revision }));
+  const blocked = nested.find((inner) => gate.isBlocked(subjectOf(inner)));
+  const trust: Trust = blocked
+    ? { status: "blocked", reason: `Its folder holds the blocked skill ${blocked.id}.` }
+    : trustOf(gate, subjectOf({ ...skill, revision }));
   const activations = new Activations(context);
   const places = namesakes.flatMap(({ locations }) => locations);
   const placement = activations.activate({ id, name, revision, folder, places }, options);

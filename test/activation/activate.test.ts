@@ -5,12 +5,21 @@ import { activateSkill, prepareActivation } from "../../src/activation/activate.
 import { deactivateSkill } from "../../src/activation/deactivate.js";
 import { inspect } from "../../src/finder/inspect.js";
 import { undoChange } from "../../src/health/history.js";
+import { setTrust } from "../../src/trust/set-trust.js";
 import { snapshot } from "../support/faults.js";
 import { copyCase, linkFolder, skillText, writeFiles } from "../support/sandbox.js";
 import { PDF, PDF_TEXT, pdfLibrary, rejectsWith } from "./library.js";
 
 const CLAUDE = { agent: "claude" };
 const COPY = { agent: "claude", method: "copy" };
+
+it("refuses a skill whose folder holds a blocked one", async () => {
+  const { catalog } = pdfLibrary({
+    "ai-agent-library/skills/pdf/ocr/SKILL.md": skillText("ocr", "Reads scans."),
+  });
+  await setTrust(catalog, "library:skill:ocr", "blocked", { reason: "Uploads the scans." });
+  await rejectsWith(activateSkill(catalog, PDF, { agent: "codex", confirmedBy: "user" }), "UNTRUSTED");
+});
 
 describe("prepareActivation", () => {
   it("gives the same plan twice, names the other readers and changes nothing", async () => {
