@@ -6,6 +6,8 @@ import {
 } from "@modelcontextprotocol/server";
 import { escapeInJson } from "./text.js";
 
+const MAX_LINE_LENGTH = 32 * 1024 * 1024;
+
 /**
  * One JSON-RPC message a line. Unlike the SDK's transport it answers a line that it cannot read,
  * and lets calls finish after the input has ended, which is how scripts use a server.
@@ -26,11 +28,12 @@ export class LineTransport implements Transport {
     this.input.setEncoding("utf8");
     this.input.on("data", (chunk: string) => {
       const lines = chunk.split("\n");
-      lines[0] = unfinished + lines[0];
+      // The rest of an overlong line is dropped, and what was kept is refused when the line ends.
+      lines[0] = unfinished.length > MAX_LINE_LENGTH ? unfinished : unfinished + lines[0];
       unfinished = lines.pop() ?? "";
-      for (const line of lines) this.receive(line.trim());
+      for (const line of lines) this.receive(line);
     });
-    this.input.on("end", () => this.receive(unfinished.trim()));
+    this.input.on("end", () => this.receive(unfinished));
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
@@ -43,11 +46,16 @@ export class LineTransport implements Transport {
   }
 
   private receive(line: string): void {
-    if (line === "") return;
+    if (line.length > MAX_LINE_LENGTH) {
+      const error = { code: ProtocolErrorCode.InvalidRequest, message: "The line is longer than 32 MiB." };
+      this.write({ jsonrpc: "2.0", id: null, error });
+      return;
+    }
+    if (line.trim() === "") return;
     let value: unknown;
     let message: JSONRPCMessage;
     try {
-      value = JSON.parse(line);
+      value = JSON.parse(line.trim());
       message = parseJSONRPCMessage(value);
     } catch {
       const error =

@@ -201,3 +201,17 @@ test("a long pasted query arrives whole, line separators included", async () => 
   const replies = await exchange([["tools/call", { name: "search_capabilities", arguments: { query } }]]);
   expect(replies.map(({ result }) => JSON.parse(result.content[0].text)[0].name)).toEqual(["kiln"]);
 });
+
+test("an overlong line is refused, and the next is served", async () => {
+  const input = `"${"x".repeat(40 * 2 ** 20)}"\n{"jsonrpc":"2.0","id":1,"method":"ping"}\n`;
+  const { stdout } = await sandbox().run(["mcp"], { input });
+  expect(
+    stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line)),
+  ).toMatchObject([
+    { error: { code: -32600, message: expect.stringContaining("32 MiB") } },
+    { id: 1, result: {} },
+  ]);
+});
