@@ -25,7 +25,7 @@ export function fileDigest(bytes: Buffer): string {
 
 /** Like git, it takes a file with a NUL byte to be binary, and leaves that alone. */
 export function withLineEndings(bytes: Buffer, ending: "\n" | "\r\n"): Buffer {
-  if (bytes.includes(0)) return bytes;
+  if (bytes.includes(0) || (ending === "\n" && !bytes.includes("\r"))) return bytes;
   // Latin-1 maps bytes to characters one to one, whatever the text's real encoding.
   return Buffer.from(bytes.toString("latin1").replace(/\r?\n/g, ending), "latin1");
 }

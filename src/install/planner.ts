@@ -156,7 +156,8 @@ export class Planner {
     if (targets.length > 0) this.trust.record(id, skill);
 
     // A project's copies lie in the agents' folders already.
-    const activations = scope === "user" ? this.activate(arrival, landing) : [];
+    const hasAgents = scope === "user" && (previous !== undefined || wanted.length > 0);
+    const activations = hasAgents ? this.activate(arrival, landing) : [];
     const failed = activations.filter(({ conflict }) => conflict).map(({ agent }) => agent);
     const agents = unique([
       ...(previous?.agents ?? []),
