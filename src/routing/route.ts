@@ -18,7 +18,7 @@ export interface Suggestion {
 const MAX_SUGGESTIONS = 3;
 const REASON_LENGTH = 90;
 /** What the best result must reach for an unasked hint. */
-const MIN_CONFIDENCE = 0.5;
+const MIN_CONFIDENCE = 0.6;
 /** A runner-up far behind the best only costs tokens. */
 const MIN_SHARE_OF_BEST = 0.6;
 
