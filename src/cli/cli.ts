@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import { Catalog } from "../catalog/catalog.js";
 import { type Context, createContext } from "../context.js";
 import { asCapfindError, type Diagnostic } from "../errors.js";
@@ -13,16 +12,6 @@ export interface Cli {
   out: Terminal;
   /** Progress, notes and errors. */
   err: Terminal;
-}
-
-/** A row of a command table. The module is loaded only when its command is run. */
-export interface CommandEntry {
-  name: string;
-  alias?: string;
-  summary: string;
-  /** The exit code of a failure. Default: 1. */
-  failureCode?: number;
-  load(): Promise<{ define(command: Command, cli: Cli): void }>;
 }
 
 export function createCli(context: Context = createContext()): Cli {

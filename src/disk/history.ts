@@ -17,7 +17,7 @@ export function* readHistory(ledger: Ledger): Generator<Receipt> {
   }
 }
 
-export function readReceipt(ledger: Ledger, id: number): Receipt | undefined {
+function readReceipt(ledger: Ledger, id: number): Receipt | undefined {
   return readState(receiptPath(ledger, id), RECEIPT_FORMAT);
 }
 
