@@ -15,6 +15,11 @@ function arrange() {
   return { ...box, catalog: openCatalog(box), view: join(box.library, "organized-skills") };
 }
 
+/** Leaves out the skills that ship with the package, which may land in any group. */
+function figmaLinks(folder) {
+  return readdirSync(folder).filter((name) => name.startsWith("figma"));
+}
+
 it.each([
   ["terraform-modules", "Writes modules.", "cloud-and-security"],
   ["helper", "Refactors React code and its tests.", "software-engineering"],
@@ -29,7 +34,7 @@ it("links each skill once, under a name that stays inside the view", async () =>
   await organize(catalog, { dryRun: true });
   expect(existsSync(view)).toBe(false);
   await organize(catalog);
-  expect(readdirSync(join(view, "design-and-ux"))).toEqual(["figma", "figma--claude", "figma-up"]);
+  expect(figmaLinks(join(view, "design-and-ux"))).toEqual(["figma", "figma--claude", "figma-up"]);
   expect(realpathSync(join(view, "design-and-ux/figma"))).toBe(join(home, ".codex/skills/figma"));
   expect(await organize(catalog)).toMatchObject({ added: 0, removed: 0 });
 });
@@ -43,7 +48,10 @@ it("obeys overrides as people save them, and clears what it made before", async 
   });
   expect((await organize(catalog)).diagnostics).toMatchObject([{ code: "UNKNOWN_OVERRIDE" }]);
   expect(readdirSync(join(view, "my-tools"))).toHaveLength(3);
-  expect(existsSync(join(view, "design-and-ux"))).toBe(false);
+  expect(existsSync(join(view, "design-and-ux/figma"))).toBe(false);
+  writeFiles(view, { "overrides.json": {} });
+  await organize(catalog);
+  expect(existsSync(join(view, "my-tools"))).toBe(false);
   writeFiles(view, { "overrides.json": { figma: "../out" } });
   await expect(organize(catalog)).rejects.toMatchObject({ code: "INVALID_ARGUMENT" });
 });
