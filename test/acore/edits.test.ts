@@ -266,15 +266,13 @@ describe("any batch of insertions, removals and moves", () => {
     const step = fc.oneof(
       node.map((id) => remove(app, id)),
       fc.tuple(node, side).map(([id, position]) => insert(app, id, position, 'Text("new")')),
-      fc
-        .tuple(node, node, fc.oneof(side, fc.constant("inside")))
-        .map(([id, anchor, position]) => ({
-          kind: "move",
-          node: id,
-          old_text: app.textOf(id),
-          anchor,
-          position,
-        })),
+      fc.tuple(node, node, fc.oneof(side, fc.constant("inside"))).map(([id, anchor, position]) => ({
+        kind: "move",
+        node: id,
+        old_text: app.textOf(id),
+        anchor,
+        position,
+      })),
     );
     fc.assert(
       fc.property(fc.array(step, { minLength: 1, maxLength: 4 }), (operations) => {

@@ -71,6 +71,7 @@ page Desk {
   }
 }
 styles Frame2 { #a > .b-c:not(.d) { content: "}"; background: url(http://x/y.png) /* } */ } }
+styles { .e { background: url("photo (1).png") } }
 `;
 
 describe("parsing", () => {
@@ -231,6 +232,16 @@ describe("checks", () => {
     expect(errorsOf(page("", items), { "other.acore": "module o.ui model M {} page Other {}" })).toEqual([
       code,
     ]);
+  });
+
+  it.each([
+    'view { Input(value: "fixed", disabled: "when empty") }',
+    'sensitive state pin: String = "" view { Badge(secret: pin) }',
+    "state sale: Bool = true view { Badge(on_sale: true) Badge(on_sale: sale) }",
+    "action pick(n: Int) {} view { Badge(on_tap: pick) }",
+  ])("holds a package's component to no rule of the built-in elements: %s", (members) => {
+    const uses = ["Input", "Badge"].map((name) => `use component ${name} from "kit" export "${name}"`);
+    expect(errorsOf(page(members, uses.join("\n")))).toEqual([]);
   });
 
   it.each([

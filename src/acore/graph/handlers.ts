@@ -47,8 +47,9 @@ export function handlerFault(
   return `\`${property}\` gives (${payload.map(formatType).join(", ")}), but \`${name.text}\` takes (${takes})`;
 }
 
-function payloadOf({ name, component }: GraphNode, property: string): ValueType[] | undefined {
-  if (!component) return eventPayload(name, property)?.map((type) => typeNamed(type));
+function payloadOf({ name, component, isBuiltIn }: GraphNode, property: string): ValueType[] | undefined {
+  if (isBuiltIn) return eventPayload(name, property)?.map((type) => typeNamed(type));
+  if (!component) return undefined;
   if (component.props.some((prop) => prop.name.text === property)) return [];
   const event = ofKind(component.body.items, "event").find(
     (candidate) => `on_${candidate.name.text}` === property,

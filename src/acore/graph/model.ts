@@ -58,6 +58,8 @@ export interface GraphNode extends syntax.Span {
   group?: syntax.StateGroup;
   /** Set for an element that calls a component. */
   component?: syntax.Owner;
+  /** Set for a built-in element, and not for a component that has the name of one. */
+  isBuiltIn?: true;
 }
 
 export interface Property {

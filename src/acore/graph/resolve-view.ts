@@ -51,7 +51,7 @@ function resolveElement(outer: Scope, node: GraphNode, element: Element, key: st
   const names = args.map((argument, index) => ({ ...argument, text: propertyName(argument, index) }));
   checkDistinct(scope.facts, names, "duplicate_property", "property");
   if (node.component) checkComponentCall(scope, node, element, node.component);
-  else checkBuiltIn(scope, node, element);
+  else if (node.isBuiltIn) checkBuiltIn(scope, node, element);
   resolveChildren(scope, element.body?.items ?? [], key);
 }
 
@@ -62,9 +62,12 @@ function resolveTag(scope: Scope, node: GraphNode, { name }: Element): void {
     scope.link("calls", binding.id, name);
   } else if (binding?.kind === "opaque") {
     scope.boundary("foreign", `The source of the component \`${name.text}\` is not in this project`);
-  } else if (NOT_ON_WEB.has(name.text)) {
-    scope.facts.warn(name, "target_element", `\`${name.text}\` is not available on the web target`);
-  } else if (!BUILT_IN_ELEMENTS.has(name.text)) {
+  } else if (BUILT_IN_ELEMENTS.has(name.text)) {
+    node.isBuiltIn = true;
+    if (NOT_ON_WEB.has(name.text)) {
+      scope.facts.warn(name, "target_element", `\`${name.text}\` is not available on the web target`);
+    }
+  } else {
     const isComponent = scope.facts.environment.owners.get(name.text) === "component";
     const message = isComponent ? "is a component that this file does not import" : "is not a known element";
     scope.unresolved(name, "unknown_element", `\`${name.text}\` ${message}`, isComponent);
@@ -75,15 +78,24 @@ function resolveProperty(scope: Scope, node: GraphNode, argument: Argument, name
   const { value } = argument;
   const property = describeValue(node.file, name, value);
   const declared = node.component?.props.find((prop) => prop.name.text === name)?.type;
-  if (declared ? declared.name === "Action" : isHandler(name)) {
+  if (declared ? declared.name === "Action" : isHandler(name) && !isForeignValue(scope, node, value)) {
     resolveHandler(scope, node, name, value);
     return { ...property, type: value.kind === "name" ? "Action" : property.type, argument };
   }
-  if (node.component) {
+  if (!node.isBuiltIn) {
     const actual = resolveAs(scope, value, declared);
     return { ...property, argument, takes: declared ? { ...declared, nullable: false } : actual };
   }
   return { ...property, argument, takes: resolveBuiltInProperty(scope, node.name, name, value) };
+}
+
+/** Where the declaration is out of reach, `on_sale: true` may set a plain prop. */
+function isForeignValue(scope: Scope, { isBuiltIn, component }: GraphNode, value: Expression): boolean {
+  if (isBuiltIn || component) return false;
+  if (value.kind !== "name") return true;
+  const binding = scope.lookUp(value.text);
+  if (binding?.kind === "local") return binding.type?.name !== "Action";
+  return binding?.kind === "node" && binding.node.kind !== "action";
 }
 
 function resolveBuiltInProperty(
@@ -92,7 +104,7 @@ function resolveBuiltInProperty(
   name: string,
   value: Expression,
 ): ValueType | undefined {
-  const listed = propertyType(tag, name);
+  const listed = propertyType(name);
   const expected = listed === undefined ? undefined : typeNamed(listed);
   // Text is given numbers directly, and a Bool property may test a value's presence, so only literals prove much.
   const isChecked = listed !== "String" && value.kind === "literal";
@@ -144,7 +156,8 @@ function checkNotSensitive(scope: Scope, value: Expression): void {
 
 function isInScrollView({ parent }: GraphNode): boolean {
   if (!parent) return false;
-  const scrolls = parent.name === "ScrollView" && (setting(parent, "enable_scroll") ?? true) === true;
+  const scrolls =
+    parent.isBuiltIn && parent.name === "ScrollView" && (setting(parent, "enable_scroll") ?? true) === true;
   return scrolls || isInScrollView(parent);
 }
 

@@ -52,8 +52,8 @@ const PAYLOADS = new Map([
   ["ViewPager.on_change", "Int"],
 ]);
 
-export function propertyType(tag: string, property: string): string | undefined {
-  return BUILT_IN_ELEMENTS.has(tag) ? PROPERTY_TYPES.get(property) : undefined;
+export function propertyType(property: string): string | undefined {
+  return PROPERTY_TYPES.get(property);
 }
 
 /** The types that an event hands to its handler, or nothing if that is not known. */

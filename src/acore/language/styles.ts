@@ -1,7 +1,8 @@
 import { lineEnd, stringEnd } from "./lexer.js";
 import type { Name } from "./syntax.js";
 
-const LANDMARK = /[{}"']|\/[/*]|url\(|@import\s*"/g;
+/** A quoted address is skipped as the string that it is, since it may hold a `)`. */
+const LANDMARK = /[{}"']|\/[/*]|url\((?!\s*["'])|@import\s*"/g;
 
 /**
  * Skims style rules from `offset` to the `}` that closes them, collecting `@import` paths.
