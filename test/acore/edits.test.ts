@@ -292,6 +292,24 @@ describe("any batch of insertions, removals and moves", () => {
   });
 });
 
+describe("an import used outside views and actions", () => {
+  it.each([
+    ["component", "Chip", "component Box() { slot a: [Chip][0..2] view {} }"],
+    ["enum", "Tab", 'app A { route "/" => P { query tab: Tab } }'],
+    ["model", "Old", 'store s(scope: "app") { state n: Int = 0 migration 1(old: Old) = { n: old.n } }'],
+    ["function", "one", 'store s(scope: "app") { state n: Int = 0 migration 1() = { n: one() } }'],
+  ])("cannot be removed: %s %s in %s", (what, symbol, user) => {
+    const old_text = `use ${what} ${symbol} from "lib.acore"`;
+    const app = project({
+      "main.acore": `module m.ui\n${old_text}\npage P {}\n${user}`,
+      "lib.acore":
+        "module l.ui component Chip() {} enum Tab { a } model Old { n: Int } pure fn one(): Int = 1",
+    });
+    const removal = { kind: "import", op: "remove", path: "main.acore", symbol, old_text };
+    expect(refusal(app.propose([removal]))).toBe("unsupported_operation/still_referenced");
+  });
+});
+
 describe("repairs", () => {
   const mend = (app, new_text) => {
     const [{ node }] = app
@@ -387,6 +405,14 @@ describe("the extended edits", () => {
     expect(paths.map(app.read)).toEqual(expected);
     expect(id_map).toContainEqual({ old_id: "element:Banner/view/0", new_id: "element:Masthead/view/0" });
     expect(app.result("change.inspect", { candidate: candidate.id }).risks).toEqual([]);
+  });
+
+  it("rename a component where a slot admits it", () => {
+    const source = (name) =>
+      `component ${name}() { view {} }\ncomponent Box() { slot a: [Text, ${name}][0..2] slot b: ${name}? view {} }`;
+    const app = project(source("Chip")).extended();
+    app.edit(rename("component:Chip", "Tag"));
+    expect(app.read()).toContain(source("Tag"));
   });
 
   it("rename a state's uses and not its namesakes", () => {

@@ -66,10 +66,10 @@ function mentionsOf(graph: Graph, node: GraphNode): Mention[] {
       if (what === "component" && path === node.file.path && name.text === node.name) add(file, name);
     }
     const { items } = file.module;
-    const members = items.filter(isOwner).flatMap(({ body }) => ofKind(body.items, "styles"));
-    for (const { scope } of [...ofKind(items, "styles"), ...members]) {
-      if (scope?.text === node.name) add(file, scope);
-    }
+    const members = items.filter(isOwner).flatMap(({ body }) => body.items);
+    const scopes = ofKind([...items, ...members], "styles").flatMap(({ scope }) => scope ?? []);
+    const tags = ofKind(members, "slot").flatMap((slot) => slot.tags);
+    for (const name of [...scopes, ...tags]) if (name.text === node.name) add(file, name);
   }
   return [...mentions.values()];
 }

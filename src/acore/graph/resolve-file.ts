@@ -5,7 +5,7 @@ import { checkContractImport } from "./contracts.js";
 import { closingSteps } from "./cycles.js";
 import { type Environment, uniqueName } from "./environment.js";
 import { declarationProperties } from "./properties.js";
-import { resolveExpression } from "./resolve-expression.js";
+import { resolveExpression, resolveField } from "./resolve-expression.js";
 import { declareShared, isShared, resolveOwner, resolveShared } from "./resolve-owner.js";
 import { type Binding, checkDistinct, FileFacts, type Namespace, Scope } from "./scope.js";
 
@@ -124,10 +124,12 @@ function checkApp(scope: Scope, { routes, notFound, name }: App): void {
     "duplicate_route",
     "route name",
   );
-  for (const { page, layout, guard, denied } of routes) {
+  const lenient = scope.inner({ lenient: true });
+  for (const { page, params, layout, guard, denied } of routes) {
+    for (const param of params) resolveField(lenient, param);
     checkPage(scope, page);
     checkPage(scope, layout);
-    if (guard) resolveExpression(scope.inner({ lenient: true }), guard);
+    if (guard) resolveExpression(lenient, guard);
     if (guard && !denied) facts.error(guard, "AUI450", "A route with a `guard` needs a `denied` address");
   }
   checkPage(scope, notFound);

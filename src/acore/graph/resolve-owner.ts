@@ -1,4 +1,11 @@
-import { type Field, type Member, type Owner, ofKind, type SharedDeclaration } from "../language/syntax.js";
+import {
+  type Field,
+  type Member,
+  type Owner,
+  ofKind,
+  type SharedDeclaration,
+  type Store,
+} from "../language/syntax.js";
 import { resolveOperation } from "./contracts.js";
 import { closingSteps } from "./cycles.js";
 import { uniqueName } from "./environment.js";
@@ -29,6 +36,8 @@ export function resolveOwner(fileScope: Scope, owner: Owner): void {
     else if (member.kind === "event") declareParameters(scope.inner(), member.params, "payload");
     else if (isShared(member)) resolveShared(scope, member);
   }
+  // A component that a slot admits is in use, though nothing here calls it.
+  for (const tag of ofKind(members, "slot").flatMap(({ tags }) => tags)) scope.lookUp(tag.text, "owner");
   const views = ofKind(members, "view");
   resolveChildren(
     scope,
@@ -73,7 +82,7 @@ export function declareShared(scope: Scope, declaration: SharedDeclaration): voi
 
 export function resolveShared(scope: Scope, declaration: SharedDeclaration): void {
   if (declaration.kind === "model") declareParameters(scope.inner(), declaration.fields, "field");
-  if (declaration.kind === "store") declareParameters(scope.inner(), declaration.states, "state");
+  if (declaration.kind === "store") resolveStoreBody(scope, declaration);
   if (declaration.kind === "enum") checkDistinct(scope.facts, declaration.cases, "duplicate_name", "case");
   if (declaration.kind !== "function") return;
   const inner = scope.inner({ inFunction: declaration });
@@ -81,6 +90,15 @@ export function resolveShared(scope: Scope, declaration: SharedDeclaration): voi
   if (declaration.type) resolveType(scope, declaration.type);
   declareParameters(inner, declaration.params, "parameter");
   resolveStatements(inner, declaration.body);
+}
+
+function resolveStoreBody(scope: Scope, { states, migrations }: Store): void {
+  declareParameters(scope.inner(), states, "state");
+  for (const { params, value } of migrations) {
+    const inner = scope.inner({ lenient: true });
+    declareParameters(inner, params, "parameter");
+    resolveExpression(inner, value);
+  }
 }
 
 function declareParameters(scope: Scope, fields: Field[], noun: string): void {

@@ -12,7 +12,18 @@ import { parseStatements } from "./parse-statement.js";
 import { parseChildren } from "./parse-view.js";
 import type { Parser } from "./parser.js";
 import { scanStyles } from "./styles.js";
-import type { Argument, Member, Operation, SharedDeclaration, Span, State, WritesClause } from "./syntax.js";
+import type {
+  Argument,
+  Member,
+  Migration,
+  Name,
+  Operation,
+  SharedDeclaration,
+  Span,
+  State,
+  TypeSyntax,
+  WritesClause,
+} from "./syntax.js";
 
 type WithoutSpan<T> = T extends unknown ? Omit<T, keyof Span> : never;
 
@@ -154,14 +165,18 @@ function parseForm(p: Parser): WithoutSpan<Member> {
 function parseSlot(p: Parser): WithoutSpan<Member> {
   const name = p.name();
   p.expect(":");
-  if (p.at("[")) p.list("[", "]", () => p.name());
-  else parseType(p);
-  if (!p.accept("[")) return { kind: "slot", name };
+  const tags = p.at("[") ? p.list("[", "]", () => p.name()).items : tagsOf(parseType(p));
+  if (!p.accept("[")) return { kind: "slot", name, tags };
   const min = parseCount(p);
   p.expect("..");
   const max = parseCount(p);
   p.expect("]");
-  return { kind: "slot", name, bounds: { min, max } };
+  return { kind: "slot", name, tags, bounds: { min, max } };
+}
+
+/** The tag in a type such as `Card?` or `List<Card>`. */
+function tagsOf({ start, name, args }: TypeSyntax): Name[] {
+  return args.length > 0 ? args.flatMap(tagsOf) : [{ start, end: start + name.length, text: name }];
 }
 
 export function parseCount(p: Parser): number {
@@ -184,16 +199,17 @@ function parseFunction(p: Parser): WithoutSpan<SharedDeclaration> {
 function parseStore(p: Parser): WithoutSpan<SharedDeclaration> {
   const name = p.name();
   parseArguments(p);
+  const migrations: Migration[] = [];
   const entries = parseEntries(p, () => {
     if (!p.accept("migration")) return [parseMember(p)];
     parseCount(p);
-    parseParameters(p);
+    const params = parseParameters(p);
     p.expect("=");
-    parseExpression(p);
+    migrations.push({ params, value: parseExpression(p) });
     return [];
   });
   const states = entries.flat().flatMap((member) => (member.kind === "state" ? [member] : []));
-  return { kind: "store", name, states };
+  return { kind: "store", name, states, migrations };
 }
 
 function parseStyles(p: Parser): WithoutSpan<SharedDeclaration> {

@@ -85,13 +85,13 @@ function parseRoute(p: Parser): Route {
   const name = p.token.kind === "name" ? p.name() : undefined;
   const path = p.string();
   p.expect("=>");
-  const route: Route = { name, path, page: p.name("a page"), ...p.from(start) };
+  const route: Route = { name, path, page: p.name("a page"), params: [], ...p.from(start) };
   if (p.at("{")) parseEntries(p, () => parseRouteOption(p, route));
   return route;
 }
 
 function parseRouteOption(p: Parser, route: Route): void {
-  if (p.accept("path") || p.accept("query")) parseField(p);
+  if (p.accept("path") || p.accept("query")) route.params.push(parseField(p));
   else if (p.accept("layout")) route.layout = p.name("a page");
   else if (p.accept("guard")) route.guard = parseExpression(p);
   else if (p.accept("denied")) route.denied = p.string();

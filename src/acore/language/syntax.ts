@@ -128,7 +128,8 @@ export type Effect = Named & { kind: "effect" | "lifecycle"; dependencies: Expre
 export type StateGroup = Named & { kind: "group"; fields: State[] };
 export type Derived = Named & { kind: "derived"; type?: TypeSyntax; value: Expression };
 export type Form = Named & { kind: "form"; args: Argument[]; rules: Argument[] };
-export type Store = Named & { kind: "store"; states: State[] };
+export type Store = Named & { kind: "store"; states: State[]; migrations: Migration[] };
+export type Migration = { params: Field[]; value: Expression };
 export type Model = Named & { kind: "model"; fields: Field[] };
 export type Enum = Named & { kind: "enum"; cases: Name[] };
 export type PureFunction = Named & {
@@ -138,7 +139,7 @@ export type PureFunction = Named & {
   body: Statement[];
 };
 export type Event = Named & { kind: "event"; params: Field[] };
-export type Slot = Named & { kind: "slot"; bounds?: { min: number; max: number } };
+export type Slot = Named & { kind: "slot"; tags: Name[]; bounds?: { min: number; max: number } };
 export type View = Span & { kind: "view"; body: Block<Child> };
 export type Styles = Span & { kind: "styles"; scope?: Name; imports: Name[] };
 
@@ -179,6 +180,8 @@ export interface Route extends Span {
   name?: Name;
   path: Name;
   page: Name;
+  /** Its `path` and `query` declarations. */
+  params: Field[];
   layout?: Name;
   guard?: Expression;
   denied?: Name;
