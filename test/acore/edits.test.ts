@@ -355,6 +355,13 @@ describe("repairs", () => {
     expect(refusal(app.propose([mend(app, "A()"), mend(app, "B()")]))).toBe("invalid_arguments/region_alone");
   });
 
+  it("may bring a hidden error to light, but not drop a broken declaration that is in use", () => {
+    const app = project("page P {\n  state n: Int = = 1\n  view { Text(n) Text(n) Text(nope) }\n}");
+    expect(refusal(app.propose([mend(app, "")]))).toBe("compile_failed/repair_regression");
+    const { repair } = succeeded(app.propose([mend(app, "  state n: Int = 1")]));
+    expect(repair).toMatchObject({ result_state: "resolved", result_errors: 1 });
+  });
+
   it("take one error at a time, and nothing that leaves as many", () => {
     const app = project(
       'page P {\n  action go() {}\n  view { Button(label: "a", on_press: x) Button(on_press: y) }\n}',

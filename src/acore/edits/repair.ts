@@ -1,6 +1,7 @@
 import type { Graph } from "../graph/graph.js";
 import type { Finding } from "../graph/model.js";
 import type { Span } from "../language/syntax.js";
+import { groupBy } from "../lists.js";
 import type { Repair } from "../protocol/shapes.js";
 
 interface RepairVerdict {
@@ -15,11 +16,7 @@ interface RepairVerdict {
  * but a broken one that it touched.
  */
 export function judgeRepair(base: Graph, result: Graph, touched: Set<string>): RepairVerdict {
-  // Errors that a syntax error was hiding are not the fault of the edit that brings them to light.
-  const revealed = base.masked.filter(
-    ({ file }) => result.project.files.get(file.path)?.module.problems.length === 0,
-  );
-  const known = [...base.errors, ...revealed];
+  const known = [...base.errors, ...revealedErrors(base, result)];
   const before = countByDeclaration(base, known);
   const regressed = [...countByDeclaration(result, result.errors)]
     .filter(([name, count]) => count > (before.get(name) ?? 0) && !(touched.has(name) && before.has(name)))
@@ -42,6 +39,19 @@ export function declarationAt(graph: Graph, path: string, span: Span): string {
   let node = graph.nodeAt(path, span);
   while (node?.kind === "element" || node?.kind === "conditional") node = node.parent;
   return node ? `${path}: ${node.kind} ${node.name}` : `${path}: module ${path}`;
+}
+
+/**
+ * Errors that a syntax error was hiding are not the fault of the edit that brings them to light.
+ * One about a name on the broken lines is only their echo, and must go when they are mended.
+ */
+function revealedErrors(base: Graph, result: Graph): Finding[] {
+  return [...groupBy(base.masked, ({ file }) => file)].flatMap(([{ path, source, module }, errors]) => {
+    if (result.project.files.get(path)?.module.problems.length !== 0) return [];
+    const lines = module.problems.map(({ start }) => source.slice(source.lineAt(start)));
+    const names = new Set(lines.flatMap((line) => line.split(/[^\p{L}\p{M}\p{N}_]/u)));
+    return errors.filter((error) => !names.has(source.slice(error)));
+  });
 }
 
 function countByDeclaration(graph: Graph, errors: Finding[]): Map<string, number> {
