@@ -103,6 +103,8 @@ describe("parsing", () => {
     ['  view {\n    Text("x)\n    Text("y")\n  }', 4],
     ["  view {\n    Text(“x”)\n  }", 4],
     ['  view {\n    View {\n      Text("x")\n  }', 5],
+    ['  view {\n    View {\n      Text("x")\n    Text("y")\n    Text("z")\n  }', 5],
+    ['  view {\n    View { Text("x")\n    Text("y")\n  }', 4],
     ['  action a() {\n    b = = 1\n  }\n  view { Text("x") }', 4],
     ['  stat a: Int = 1\n  view { Text("x") }', 3],
   ])("blames one line for %j and still reads the rest", (members, line) => {
@@ -115,6 +117,11 @@ describe("parsing", () => {
     expect(graph.nodes.map(({ id }) => id)).toEqual(
       expect.arrayContaining(["state:P.last", "element:Q/view/0"]),
     );
+  });
+
+  it("blames a page's last line for its missing brace, not the styles after it", () => {
+    const { errors } = compile({ "main.acore": "module t.ui\npage P {\n  view {}\nstyles {\n}" });
+    expect(errors.map(({ file, start }) => file.source.lineOf(start))).toEqual([3]);
   });
 
   it("reports an error inside a block whose head is broken too", () => {

@@ -2,6 +2,7 @@ import { clip } from "../../text.js";
 import { INPUT_LIMITS } from "../limits.js";
 import { overLimit } from "../refusal.js";
 import { lineEnd, scanToken, type Token } from "./lexer.js";
+import { type Braces, missingBraceAt } from "./missing-brace.js";
 import type { SourceText } from "./source.js";
 import type { Block, Name, Problem, Span } from "./syntax.js";
 
@@ -28,8 +29,8 @@ export class Parser {
   end = 0;
   #depth = 0;
   #lastBraceGap = -1;
-  /** Blocks closed since the last missing brace, each with the end of its last token. */
-  #closed: (Span & { contentEnd: number })[] = [];
+  /** Blocks closed since the last missing brace. */
+  #closed: Braces[] = [];
 
   constructor(source: SourceText) {
     this.source = source;
@@ -115,9 +116,9 @@ export class Parser {
     this.brackets++;
     const atEnd = () => this.at("}") || this.#startsDeclaration(level);
     const items = this.nested(() => this.sequence(parseItem, atEnd));
-    const contentEnd = this.end;
-    if (this.accept("}")) this.#closed.push({ start, end: this.end, contentEnd });
-    else this.#reportMissingBrace();
+    const braces = { opener: start, contentEnd: this.end, closer: this.token.start };
+    if (this.accept("}")) this.#closed.push(braces);
+    else this.#reportMissingBrace(braces);
     return { start, end: this.end, items };
   }
 
@@ -229,18 +230,11 @@ export class Parser {
     }
   }
 
-  /** The lack shows at the end of a declaration, but indentation usually tells which block took another's brace. */
-  #reportMissingBrace(): void {
+  #reportMissingBrace(unclosed: Braces): void {
     if (this.#lastBraceGap === this.end) return;
     this.#lastBraceGap = this.end;
-    const { source } = this;
-    const culprit = this.#closed.find(
-      ({ start, end }) =>
-        source.lineOf(start) !== source.lineOf(end) &&
-        source.indentAt(end).length < source.indentAt(start).length,
-    );
+    const at = missingBraceAt(this.source, this.#closed, unclosed);
     this.#closed = [];
-    const at = culprit?.contentEnd ?? this.end;
     this.report({ start: at, end: at }, "Expected `}`");
   }
 }
