@@ -140,6 +140,16 @@ describe("reading", () => {
     expect(banner.properties[1]).toMatchObject({ name: "compact", value: false, origin: "inherited" });
   });
 
+  it("lists a path once, though two edges join its nodes", () => {
+    const app = project("page P { state n: Int = 0 action up() { n = n + 1 } }");
+    const { paths, edges } = app.result("graph.query", {
+      from: ["action:P.up"],
+      mode: "paths",
+      to: ["state:P.n"],
+    });
+    expect([paths.length, edges.length]).toEqual([1, 2]);
+  });
+
   it("follows paths across files, and says where depth cut a walk short", () => {
     const app = shop();
     expect(

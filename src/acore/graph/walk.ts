@@ -71,7 +71,8 @@ export function walk(graph: Graph, starts: GraphNode[], { directions, follows, m
 /** The steps that lie on a route from a start to a goal, and one shortest route through each final step. */
 export function routesTo(steps: Walk["steps"], goals: Set<GraphNode>) {
   const arrivals = new Map(steps.filter(({ isFirst }) => isFirst).map((step) => [step.far, step]));
-  const paths: GraphNode[][] = [];
+  // By their last two nodes, which an action that reads and writes one state joins twice.
+  const paths = new Map<string, GraphNode[]>();
   const used = new Set<Walk["steps"][number]>();
   for (const last of steps.filter(({ far }) => goals.has(far))) {
     const path = [last.far];
@@ -79,7 +80,7 @@ export function routesTo(steps: Walk["steps"], goals: Set<GraphNode>) {
       used.add(step);
       path.unshift(step.near);
     }
-    paths.push(path);
+    paths.set(`${last.near.id} ${last.far.id}`, path);
   }
-  return { paths, steps: steps.filter((step) => used.has(step)) };
+  return { paths: [...paths.values()], steps: steps.filter((step) => used.has(step)) };
 }
