@@ -116,6 +116,7 @@ describe("transports", () => {
 
     const call = (name, args) => client.callTool({ name, arguments: args });
     await call("workspace_open", {
+      workspace: "sent out of habit",
       params: { roots: [{ path: app.root }], language_profile: "acore-ui-extended" },
     });
     const edits = await call("node_edits", {

@@ -13,6 +13,7 @@ import { OPERATION_NAMES, OPERATIONS, type OperationName } from "../protocol/ope
 import { PROTOCOL } from "../protocol/scalars.js";
 import { byteSize } from "../service/budget.js";
 import { SERVICE_NAME } from "../service/manifest.js";
+import type { RawRequest } from "../service/requests.js";
 import type { Service } from "../service/service.js";
 import { SERVICE_VERSION } from "../service/snapshot.js";
 import { tooLarge } from "./lines.js";
@@ -41,8 +42,8 @@ function createServer(service: Service, root: string): Server {
   server.setRequestHandler("tools/call", ({ params: { name, arguments: given = {} } }): CallToolResult => {
     const operation = OPERATION_NAMES.find((candidate) => toolName(candidate) === name);
     if (!operation) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool "${name}".`);
-    const supplied = UNATTACHED.includes(operation) ? {} : { workspace };
-    const request = { protocol: PROTOCOL, params: {}, ...supplied, ...given, operation };
+    const request: RawRequest = { protocol: PROTOCOL, params: {}, workspace, ...given, operation };
+    if (UNATTACHED.includes(operation)) request.workspace = undefined;
     const response =
       byteSize(given) > REQUEST_MAX_BYTES ? service.refuse(tooLarge(), request) : service.handle(request);
     if (operation === "workspace.open" && response.snapshot && response.workspace) {
