@@ -292,6 +292,17 @@ describe("any batch of insertions, removals and moves", () => {
   });
 });
 
+describe("a block comment after an element", () => {
+  it.each([
+    ["A() /* a */", "A() /* a */\nNew()"],
+    ["A() /* a */ B() /* b */", "A() New() /* a */ B() /* b */"],
+    ["A() /* a\nb */", "A() New() /* a\nb */"],
+  ])("stays with it if it ends the line: %j", (from, to) => {
+    const app = project(view(from));
+    expectChange(app, "main.acore", from, to, insert(app, at(0), "after", "New()"));
+  });
+});
+
 describe("an import used outside views and actions", () => {
   it.each([
     ["component", "Chip", "component Box() { slot a: [Chip][0..2] view {} }"],

@@ -6,6 +6,7 @@ import type { Splice } from "./family.js";
 
 const DEFAULT_INDENT = "  ";
 const SEPARATOR = /^[ \t]*[;,]?[ \t]*/;
+const BLOCK_COMMENTS = /^(?:\/\*.*?\*\/[ \t]*)+/;
 
 export function insertBeside(
   file: SourceFile,
@@ -88,7 +89,10 @@ export function startsLine({ source }: SourceFile, span: Span): boolean {
 }
 
 export function endsLine({ source }: SourceFile, span: Span): boolean {
-  const rest = source.text.slice(span.end, source.lineAt(span.end).end).replace(SEPARATOR, "");
+  const rest = source.text
+    .slice(span.end, source.lineAt(span.end).end)
+    .replace(SEPARATOR, "")
+    .replace(BLOCK_COMMENTS, "");
   return rest === "" || rest.startsWith("//");
 }
 
