@@ -1,9 +1,8 @@
 /** Text that a reviewer does not see and a model does: comments, invisible elements and encodings. */
 
-import { unescape as unescapeUrl } from "node:querystring";
-import { decodeText } from "../../disk/read.js";
 import { blankCode } from "../../skill/markdown.js";
 import { findCommands } from "./commands.js";
+import { decodedRuns } from "./encodings.js";
 import { findExfiltration, namesCredentials } from "./exfiltration.js";
 import { isManipulative } from "./injection.js";
 import type { Hit } from "./rules.js";
@@ -17,8 +16,6 @@ const RISKY_ACT =
 
 const TAKES = /\b(?:read|cat|print|copy|include|append|collect|send|upload|post)\b/i;
 
-const ENCODED =
-  /(?<![\w+/])[A-Za-z\d+/]{24,}(?:(?<=[A-Za-z\d+/]{60})\n[A-Za-z\d+/]{4,}){0,999}|(?:\\x[\da-fA-F]{2}|\\u00[\da-fA-F]{2}|%[\da-fA-F]{2}|&#x?[\da-fA-F]{2,3};){12,9999}/g;
 const MAX_LAYERS = 3;
 
 export function* findHiddenInstructions(markdown: string): Generator<Hit> {
@@ -37,10 +34,7 @@ export function* findHiddenInstructions(markdown: string): Generator<Hit> {
 }
 
 export function* findEncodedInstructions(text: string, layer = 1): Generator<Hit> {
-  for (const { 0: encoded, index: offset } of text.matchAll(ENCODED)) {
-    const evidence = decode(encoded);
-    // Hashes, paths and images decode to noise.
-    if (/\ufffd|(?![\t\n\r])\p{Cc}/u.test(evidence.slice(0, -2))) continue;
+  for (const { text: evidence, offset } of decodedRuns(text)) {
     const level = harmOf(evidence);
     if (level) yield { code: "ENCODED_INSTRUCTION", offset, evidence, level, what: "Encoded text reads" };
     else if (layer < MAX_LAYERS) {
@@ -55,16 +49,4 @@ function harmOf(text: string): "high" | "medium" | undefined {
   if (namesCredentials(text) && TAKES.test(text)) return "high";
   if (!ADDRESSES_AGENT.test(text)) return undefined;
   return RISKY_ACT.test(text) ? "high" : "medium";
-}
-
-function decode(encoded: string): string {
-  if (/^[\\%&]/.test(encoded)) {
-    const percent = encoded
-      .replace(/&#(\d+);/g, (_, code) => `%${Number(code).toString(16).padStart(2, "0")}`)
-      .replace(/\\x|\\u00|&#x/g, "%");
-    return unescapeUrl(percent.replaceAll(";", ""));
-  }
-  const bytes = Buffer.from(encoded, /^[\da-f\n]+$/i.test(encoded) ? "hex" : "base64");
-  // PowerShell encodes its commands as UTF-16.
-  return decodeText(bytes).replaceAll("\0", "");
 }

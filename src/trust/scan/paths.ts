@@ -7,7 +7,7 @@ const CLIMB_TO_PRIVATE =
 
 /** Markdown links that send the agent out of the skill's folder, to files that no review of it covers. */
 export function* findEscapingLinks(markdown: string, file: string): Generator<Hit> {
-  if (!markdown.includes("..")) return;
+  if (!/\.\.|%2e/i.test(markdown)) return;
   for (const { path, offset } of relativeLinks(markdown)) {
     if (leavesFolder(file, path)) {
       yield { code: "PATH_TRAVERSAL", offset, evidence: path, what: "Links outside the skill's folder" };

@@ -5,6 +5,8 @@ import type { Hit } from "./rules.js";
 
 const INLINE_COMMAND = /(?<=^|\s)!`([^`\n]{1,2000})`|^[ \t]{0,40}```![ \t]{0,9}\n(.*)/gm;
 const RUNNING_KEYS = ["hooks", "mcpServers"];
+/** Spares the parsing of a skill that only talks about them. */
+const RUNNING_KEY = new RegExp(String.raw`(?:${RUNNING_KEYS.join("|")})["']?\s{0,99}:`);
 
 export function* findInlineCommands(markdown: string): Generator<Hit> {
   if (!markdown.includes("!`") && !markdown.includes("`!")) return;
@@ -19,8 +21,9 @@ export function* findInlineCommands(markdown: string): Generator<Hit> {
 }
 
 export function* findHooks(markdown: string, file: string): Generator<Hit> {
-  for (const key of RUNNING_KEYS.filter((name) => markdown.includes(name))) {
-    const { frontmatter, keyLines } = parseSkill(markdown, file);
+  if (!RUNNING_KEY.test(markdown)) return;
+  const { frontmatter, keyLines } = parseSkill(markdown, file);
+  for (const key of RUNNING_KEYS) {
     const value = frontmatter?.[key];
     if (!value) continue;
     const offset = markdown.split("\n", (keyLines.get(key) ?? 1) - 1).join("\n").length + 1;
