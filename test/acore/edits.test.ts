@@ -433,6 +433,13 @@ describe("the extended edits", () => {
     expect(app.read()).toContain(source("Tag"));
   });
 
+  it("rename a state in a store's arguments", () => {
+    const source = (name) => `page P { state ${name}: String = "" store s(key: ${name}) {} }`;
+    const app = project(source("id")).extended();
+    app.edit(rename("state:P.id", "slug"));
+    expect(app.read()).toContain(source("slug"));
+  });
+
   it("rename a state's uses and not its namesakes", () => {
     const source = (name) =>
       `page P {\n  state ${name}: String = "n" // n\n  derived d = [1].map(|n| n)\n  action a() { ${name} = $"{${name}}" }\n  view { Input(value: ${name}, n: 1) }\n}`;

@@ -92,7 +92,8 @@ export function resolveShared(scope: Scope, declaration: SharedDeclaration): voi
   resolveStatements(inner, declaration.body);
 }
 
-function resolveStoreBody(scope: Scope, { states, migrations }: Store): void {
+function resolveStoreBody(scope: Scope, { args, states, migrations }: Store): void {
+  resolveArguments(scope.inner({ lenient: true }), args);
   declareParameters(scope.inner(), states, "state");
   for (const { params, value } of migrations) {
     const inner = scope.inner({ lenient: true });

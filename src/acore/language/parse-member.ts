@@ -198,7 +198,7 @@ function parseFunction(p: Parser): WithoutSpan<SharedDeclaration> {
 
 function parseStore(p: Parser): WithoutSpan<SharedDeclaration> {
   const name = p.name();
-  parseArguments(p);
+  const args = parseArguments(p).items;
   const migrations: Migration[] = [];
   const entries = parseEntries(p, () => {
     if (!p.accept("migration")) return [parseMember(p)];
@@ -209,7 +209,7 @@ function parseStore(p: Parser): WithoutSpan<SharedDeclaration> {
     return [];
   });
   const states = entries.flat().flatMap((member) => (member.kind === "state" ? [member] : []));
-  return { kind: "store", name, states, migrations };
+  return { kind: "store", name, args, states, migrations };
 }
 
 function parseStyles(p: Parser): WithoutSpan<SharedDeclaration> {
