@@ -292,6 +292,23 @@ describe("any batch of insertions, removals and moves", () => {
   });
 });
 
+describe("an insert", () => {
+  it("breaks no line for the `//` of an address", () => {
+    const app = project(view("A() B()"));
+    const image = 'Image(source: "https://example.org/a")';
+    expectChange(app, "main.acore", "A() B()", `A() ${image} B()`, insert(app, at(0), "after", image));
+  });
+
+  it("adds a field to a group, unless the name is taken", () => {
+    const app = project("page P {\n  state g {\n    a: Int = 1\n  }\n}");
+    const add = (declaration) => declare(app, "create", "state:P.g.a", { position: "after", declaration });
+    expect(refusal(app.propose([add("a: Int = 2")]))).toBe("ambiguous_owner/name_clash");
+    const { operations } = app.edit(add("b: Int = 2"));
+    expect(operations[0].created_node).toBe("state:P.g.b");
+    expect(app.read()).toContain("    a: Int = 1\n    b: Int = 2\n  }");
+  });
+});
+
 describe("a block comment after an element", () => {
   it.each([
     ["A() /* a */", "A() /* a */\nNew()"],

@@ -1,5 +1,6 @@
 import type { Graph } from "../graph/graph.js";
 import { type GraphNode, ownerOf, textOf } from "../graph/model.js";
+import { scanToken } from "../language/lexer.js";
 import { parseGroupField, parseMember } from "../language/parse-member.js";
 import type { Owner } from "../language/syntax.js";
 import type { Edit } from "../protocol/edit-operations.js";
@@ -71,6 +72,13 @@ function usersOf(graph: Graph, node: GraphNode): string[] {
 }
 
 function create(anchor: GraphNode, { position, declaration: text }: Creation): Splice {
+  if (anchor.group && position !== "first" && isField(text)) {
+    const { name } = parseFragment(text, "declaration", parseGroupField);
+    if (anchor.group.fields.some((field) => field.name.text === name.text)) {
+      throw nameClash(name.text, anchor.group.name.text);
+    }
+    return insertBeside(anchor.file, anchor, position, text);
+  }
   const owner = ownerSyntax(ownerOf(anchor));
   const member = parseFragment(text, "declaration", parseMember);
   if (!owner || (member.kind !== "state" && member.kind !== "group" && member.kind !== "action")) {
@@ -83,6 +91,11 @@ function create(anchor: GraphNode, { position, declaration: text }: Creation): S
   }
   const [first] = owner.body.items;
   return first ? insertBeside(anchor.file, first, "before", text) : insertInto(anchor.file, owner.body, text);
+}
+
+/** `total: Int = 0`, as opposed to `state total: Int = 0`. */
+function isField(text: string): boolean {
+  return scanToken(text, scanToken(text, 0).end).text === ":";
 }
 
 function update(node: GraphNode, text: string): Splice {

@@ -1,3 +1,4 @@
+import { scanToken } from "../language/lexer.js";
 import type { Span } from "../language/syntax.js";
 import type { SourceFile } from "../project/source-file.js";
 import type { Splice } from "./family.js";
@@ -108,10 +109,11 @@ export function reindent(text: string, indent: string, newline: string, assumed 
   return [first, ...rest.map(move)].join(newline);
 }
 
-/** A text that may end in a line comment must not have code after it on its line. */
+/** A text that ends in a line comment must not have code after it on its line. */
 function inline(text: string, lineBreak: string): string {
-  const lastLine = text.slice(Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r")) + 1);
-  return lastLine.includes("//") ? text + lineBreak : text;
+  let end = 0;
+  for (let token = scanToken(text, 0); token.kind !== "end"; token = scanToken(text, end)) end = token.end;
+  return text.includes("//", end) ? text + lineBreak : text;
 }
 
 /** The comments directly above an item belong to it, so nothing is put between them. */
