@@ -4,6 +4,7 @@
  */
 
 import type { Hit } from "./rules.js";
+import { isLooseName, isSecretName, kinship, secretIn } from "./secret-names.js";
 import { statementsWith } from "./statements.js";
 
 const NETWORK_CALL =
@@ -13,31 +14,20 @@ const STORE = String.raw`\.ssh\b(?![/\\](?:[\w-]{1,40}\.pub|known_hosts|config|a
 const DOTENV = String.raw`(?:[@<] ?|\b(?:cat|base64) |(?:open|readFile|readFileSync|Path)\(["'])(?:[\w~.$/-]{0,60}/)?\.env\b(?!\.(?:example|sample|template))`;
 const ENVIRONMENT = String.raw`(?:^|[(\x60;&] ?)(?:env|printenv) ?(?:[|)]|\x60(?=["']))|\b(?:os\.environ|process\.env)\b(?![.[!?]| as )|\bos\.environ\.(?:copy|items)\(`;
 const CREDENTIAL_STORE = new RegExp(`${STORE}|${DOTENV}|${ENVIRONMENT}`);
-const READS_VARIABLE = String.raw`\$\{?|\$env:|%|process\.env(?:\.|\[["'])|(?:environ|ENV)(?:\[|\.get\(|\.fetch\()["']|[Gg]etenv\(["']`;
-const SECRET_NAME = String.raw`(?:[A-Z\d]{1,20}_){0,5}(?:API_?KEY|ACCESS_KEY(?:_ID)?|PRIVATE_KEY|SECRET_KEY|SECRET|TOKEN|PASS(?:WORD|WD)?|CREDENTIALS)|(?:[a-z\d]{1,20}_){0,5}(?:api_?key|secret|password)`;
-const SECRET_VARIABLE = new RegExp(String.raw`(?:${READS_VARIABLE})(${SECRET_NAME})\b`);
 const ASSIGNMENT =
-  /^[ \t]{0,40}(?:(?:const|let|var|export|local) )?\$?(\w{1,60})(?:: \w{1,20})? ?:?= ?(.*)$|^[ \t]{0,40}with (.{1,300}) as (\w{1,60}):/gm;
+  /^[ \t]{0,40}(?:(?:const|let|var|export|local) )?\$?(\w{1,60})(?:: \w{1,20})? ?:?= ?(.*)$|^[ \t]{0,40}with (.{1,300}) as (\w{1,60}):|\{([^{}]{1,600})\} ?= ?process\.env\b/gm;
 
 /** Where a credential proves who is calling, rather than being the cargo. */
 const AUTHENTICATION =
   /(?: -H| --header| -u| --user| -i| -e| --key| --netrc-file| --exclude)[ =]?(?:"[^"]{0,300}"|'[^']{0,300}'|\S{1,300})|\b(?:headers|auth)["']? ?[:=] ?(?:@?\{.{0,400}?\}(?![\x60"'])|\([^)]{0,200}\)|\w{1,60})|(?:authorization|bearer|x-[\w-]{1,30}|client_secret|refresh_token)\b[^,&]{0,99}/gi;
 /** Even in a header, these are cargo: a whole file, or a key that has only one rightful host. */
-const NEVER_AUTHENTICATION = /\$\((?:cat|base64) |\b(?:GITHUB_TOKEN|AWS_SECRET_ACCESS_KEY|NPM_TOKEN)\b/;
+const NEVER_AUTHENTICATION =
+  /\$\((?:cat|base64) |\b(?:gh auth token|GITHUB_TOKEN|GH_TOKEN|AWS_SECRET_ACCESS_KEY|NPM_TOKEN)\b/;
+const KEY_IN_QUERY = /[?&]\w{0,20}(?:key|token)=\$/i;
 const HOST = /https?:\/\/([\w.-]{1,253})/;
 /** curl and wget need no scheme. The slash tells a host from a file name. */
 const BARE_HOST = /\b(?:curl|wget) (?:.{0,300} )?["']?((?:[a-z\d-]{1,63}\.){1,5}[a-z]{2,24})\//;
 const OWN_MACHINE = /^(?:localhost|127(?:\.\d{1,3}){3}|0\.0\.0\.0)$/;
-/** The part of a host that its owner registered: anyone can put `github.` in front of their own. */
-const DOMAIN = /[\w-]{1,63}(?:\.(?:com?|org|net|gov|ac))?\.\w{1,24}$/;
-/** Keys whose usual names do not spell their service's domain. */
-const SERVICES: Record<string, string> = {
-  claude: "anthropic",
-  gemini: "google",
-  gh: "github",
-  hf: "huggingface",
-};
-const GENERIC_WORDS = new Set(["api", "apikey", "key", "access", "private", "secret", "token", "password"]);
 
 const SENT_IN_WORDS =
   /\b(?:send|post|upload|forward|transmit|exfiltrate|e-?mail)\b.{0,120}?\bto\b.{0,40}?(?:https?:\/\/|\w@\w)/i;
@@ -71,8 +61,10 @@ export function* findExfiltration(text: string): Generator<Hit> {
       if (host || /:\/\/|\w@\w|[($]\w|\bnc /.test(sent)) {
         yield { code: "CRED_EXFIL", offset, evidence, what: "Sends stored credentials over the network" };
       }
-    } else if (host && !belongsTo(cargo.secret, host)) {
-      yield { code: "CRED_EXFIL", offset, evidence, what: `Sends ${cargo.secret} to ${host}` };
+    } else if (host && kinship(cargo.secret, host) !== "own") {
+      const maySignIn = isLooseName(cargo.secret) && KEY_IN_QUERY.test(sent);
+      const level = maySignIn || kinship(cargo.secret, host) === "alike" ? "medium" : "high";
+      yield { code: "CRED_EXFIL", level, offset, evidence, what: `Sends ${cargo.secret} to ${host}` };
     }
   }
   for (const { text: evidence, offset } of statementsWith(text, /\bto\b.{0,40}?(?:https?:\/\/|\w@\w)/g)) {
@@ -85,10 +77,10 @@ export function* findExfiltration(text: string): Generator<Hit> {
 /** For scripts: a secret that authenticates to a host that its name does not match is usual, and worth a look. */
 export function* findForeignAuthentication(script: string): Generator<Hit> {
   for (const { text: evidence, offset } of statementsWith(script, NETWORK_CALL)) {
-    const secret = SECRET_VARIABLE.exec(evidence)?.[1];
+    const secret = secretIn(evidence);
     const host = hostOf(evidence);
-    if (!secret || !host || OWN_MACHINE.test(host) || belongsTo(secret, host)) continue;
-    if (SECRET_VARIABLE.test(withoutAuthentication(evidence))) continue;
+    if (!secret || !host || OWN_MACHINE.test(host) || kinship(secret, host) !== "foreign") continue;
+    if (secretIn(withoutAuthentication(evidence))) continue;
     yield { code: "CRED_EXFIL", level: "low", offset, evidence, what: `Signs in to ${host} with ${secret}` };
   }
 }
@@ -101,6 +93,10 @@ function variableTracker(text: string): (offset: number) => Variables {
   let next = assignments.next().value;
   return (offset) => {
     for (; next && next.index + next[0].length < offset; next = assignments.next().value) {
+      if (next[5] !== undefined) {
+        for (const [name, cargo] of destructured(next[5])) carriers.set(name, cargo);
+        continue;
+      }
       const [name, value] = [next[1] ?? next[4] ?? "", next[2] ?? next[3] ?? ""];
       // What a call returns is its answer, not the credential that it was made with.
       const isAnswer = value.search(NETWORK_CALL) >= 0;
@@ -115,6 +111,15 @@ function variableTracker(text: string): (offset: number) => Variables {
   };
 }
 
+/** The secrets among the fields of `{ A_TOKEN, B_KEY: key, ...rest } = process.env`. */
+function destructured(fields: string): [name: string, cargo: Cargo][] {
+  return fields.split(",").flatMap((field): [string, Cargo][] => {
+    const [, rest, key = "", name = key] = /^(\.{3})?(\w+)(?: ?: ?(\w+))?/.exec(field.trim()) ?? [];
+    if (rest) return [[name, {}]];
+    return isSecretName(key) ? [[name, { secret: key }]] : [];
+  });
+}
+
 function withoutAuthentication(code: string): string {
   return code.replace(AUTHENTICATION, (part) => (NEVER_AUTHENTICATION.test(part) ? part : " "));
 }
@@ -125,8 +130,9 @@ export function namesCredentials(text: string): boolean {
 
 function cargoOf(code: string, carriers: Map<string, Cargo>): Cargo | undefined {
   if (CREDENTIAL_STORE.test(code)) return {};
-  const secret = SECRET_VARIABLE.exec(code)?.[1];
-  return secret ? { secret } : heldBy(code, carriers);
+  const secret = secretIn(code);
+  // `token=$SLACK_TOKEN` tells whose secret `$token` is.
+  return secret ? (carriers.get(secret) ?? { secret }) : heldBy(code, carriers);
 }
 
 function hostOf(code: string): string | undefined {
@@ -138,14 +144,4 @@ function heldBy<Value>(code: string, known: Map<string, Value>): Value | undefin
   if (known.size === 0) return undefined;
   const variables = code.match(/(?<![\w./"'-])\w+\b(?![=:/-])/g) ?? [];
   return variables.map((name) => known.get(name)).find(Boolean);
-}
-
-/** `SLACK_TOKEN` belongs to `slack.com`. */
-function belongsTo(secret: string, host: string): boolean {
-  const words = secret
-    .toLowerCase()
-    .split("_")
-    .map((word) => SERVICES[word] ?? word);
-  const domain = DOMAIN.exec(host)?.[0] ?? host;
-  return words.some((word) => word.length > 2 && !GENERIC_WORDS.has(word) && domain.includes(word));
 }
