@@ -4,11 +4,13 @@ import { ifPresent } from "./read.js";
 
 /** Where a path leads once every link is followed, even if its last parts do not exist yet. */
 export function realDestination(path: string): string {
-  const real = ifPresent(() => realpathSync.native(path));
+  // Asked first, since a thrown ENOENT costs ten times as much as a system call.
+  const stats = ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));
+  const real = stats && ifPresent(() => realpathSync.native(path));
   if (real !== undefined) return real;
   if (dirname(path) === path) return path;
   const entry = realEntry(path);
-  const isDangling = ifPresent(() => lstatSync(entry))?.isSymbolicLink();
+  const isDangling = ifPresent(() => lstatSync(entry, { throwIfNoEntry: false }))?.isSymbolicLink();
   return isDangling ? realDestination(resolve(dirname(entry), readlinkSync(entry))) : entry;
 }
 

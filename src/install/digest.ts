@@ -1,6 +1,7 @@
 /** Content digests as the lock records them. Their layout is fixed. */
 
 import { realpathSync } from "node:fs";
+import { isOccupied } from "../disk/fingerprint.js";
 import { sha256 } from "../disk/hash.js";
 import { ifPresent } from "../disk/read.js";
 import { compareText } from "../text.js";
@@ -37,6 +38,7 @@ export function contentDigest(files: FileDigests): string {
 
 /** What a folder holds now, or nothing if it is absent. */
 export function digestFolder(folder: string): FileDigests | undefined {
+  if (!isOccupied(folder)) return undefined;
   return ifPresent(() => new Map(digestsBelow(readFolder(realpathSync.native(folder)), "")));
 }
 

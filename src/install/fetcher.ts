@@ -1,6 +1,4 @@
-import { mkdtempSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import type { Context } from "../context.js";
@@ -10,6 +8,7 @@ import { SHIPPED_SKILLS } from "../package-info.js";
 import { isSkillFileName, parseSkill } from "../skill/parse.js";
 import { inMib, MAX_SOURCE_SIZE, tooLarge } from "./limits.js";
 import { findOffers, type Offer } from "./offers.js";
+import { makeScratch, removeScratch } from "./scratch.js";
 import { isArchive, readArchive } from "./sources/archive.js";
 import { readFolder } from "./sources/folder.js";
 import { Repository } from "./sources/git.js";
@@ -21,7 +20,7 @@ import { buildTree, type FolderNode, fileOf } from "./sources/tree.js";
 
 /** Runs `work` with a fetcher, and removes everything that it fetched afterwards. */
 export async function withFetcher<T>(context: Context, work: (fetcher: Fetcher) => Promise<T>): Promise<T> {
-  const fetcher = new Fetcher(context);
+  const fetcher = new Fetcher(context, await makeScratch());
   try {
     return await work(fetcher);
   } finally {
@@ -32,13 +31,15 @@ export async function withFetcher<T>(context: Context, work: (fetcher: Fetcher) 
 /** Opens sources for one command. Each is fetched once, and only into a scratch folder. */
 export class Fetcher {
   readonly diagnostics: Diagnostic[] = [];
-  private readonly scratch = realpathSync(mkdtempSync(join(tmpdir(), "capfind-fetch-")));
   private readonly opened = new Map<string, Promise<Offer[]>>();
   private readonly repositories = new Map<string, Repository>();
   private http: HttpClient | undefined;
   private paths = 0;
 
-  constructor(readonly context: Context) {}
+  constructor(
+    readonly context: Context,
+    private readonly scratch: string,
+  ) {}
 
   offers(source: Source): Promise<Offer[]> {
     const key = JSON.stringify([source.type, source.location, source.ref, source.path]);
@@ -68,7 +69,7 @@ export class Fetcher {
 
   async close(): Promise<void> {
     await this.http?.close();
-    await rm(this.scratch, { recursive: true, force: true, maxRetries: 3 });
+    await removeScratch(this.scratch);
   }
 
   private async open(source: Source): Promise<Offer[]> {

@@ -24,6 +24,8 @@ export interface Offer extends ListedSkill {
   /** Leads to this skill alone. */
   source: Source;
   commit?: string;
+  /** What reading its `SKILL.md` repaired. Absent if that has not been read yet, as for an entry of an index. */
+  repairs?: Diagnostic[];
   fetch(): Promise<FolderNode>;
 }
 
@@ -107,8 +109,9 @@ function describe(folder: FolderNode, main: string, folderName: string) {
   const file = typeof found !== "string" && found.node.kind === "file" ? found.node : undefined;
   // One that cannot be read is still offered, so that choosing it says why it is refused.
   if (!file || file.size > MAX_SKILL_BYTES) return { name: folderName, description: "", internal: false };
-  const { name, description, frontmatter } = parseSkill(file.read(), `${folderName}/${main}`);
-  return { name, description, internal: String(Object(frontmatter?.metadata).internal) === "true" };
+  const { name, description, frontmatter, diagnostics } = parseSkill(file.read(), `${folderName}/${main}`);
+  const internal = String(Object(frontmatter?.metadata).internal) === "true";
+  return { name, description, repairs: diagnostics, internal };
 }
 
 function notEntered(path: string): Diagnostic {

@@ -9,6 +9,7 @@ export function readFolder(path: string): FolderNode {
   let children: Map<string, TreeNode> | undefined;
   return {
     kind: "folder",
+    path,
     children: () => {
       children ??= new Map(readdirSync(path).map((name) => [name, readEntry(join(path, name))]));
       return children;

@@ -7,6 +7,8 @@ export type TreeNode = FolderNode | FileNode | LinkNode | OtherNode;
 
 export interface FolderNode {
   kind: "folder";
+  /** Its real path, if it lies on this machine. */
+  path?: string;
   children(): Map<string, TreeNode>;
 }
 
