@@ -19,6 +19,7 @@ import { type RefreshRequest, refresh } from "./finder/refresh.js";
 import { type SearchOptions, search } from "./finder/search.js";
 import { listChanges, undoChange } from "./health/history.js";
 import type { InstallOptions } from "./install/install.js";
+import type { InstallReport } from "./install/report.js";
 import type { RestoreOptions } from "./install/restore.js";
 import type { UninstallOptions } from "./install/uninstall.js";
 import type { UpdateOptions } from "./install/update.js";
@@ -107,24 +108,28 @@ export class Capfind {
   }
 
   install(source: string, options?: Unattended<InstallOptions>) {
-    return this.#run(async (_, context) =>
+    return this.#changeInstalled(async (context) =>
       (await import("./install/install.js")).install(context, source, options),
     );
   }
 
   update(options?: Unattended<UpdateOptions>) {
-    return this.#run(async (_, context) => (await import("./install/update.js")).update(context, options));
+    return this.#changeInstalled(async (context) =>
+      (await import("./install/update.js")).update(context, options),
+    );
   }
 
   uninstall(skills: readonly string[], options?: Unattended<UninstallOptions>) {
-    return this.#run(async (_, context) =>
+    return this.#changeInstalled(async (context) =>
       (await import("./install/uninstall.js")).uninstall(context, skills, options),
     );
   }
 
   /** Reproduces what the lock records. */
   restore(options?: Unattended<RestoreOptions>) {
-    return this.#run(async (_, context) => (await import("./install/restore.js")).restore(context, options));
+    return this.#changeInstalled(async (context) =>
+      (await import("./install/restore.js")).restore(context, options),
+    );
   }
 
   /** Compares installed skills with the lock. */
@@ -159,6 +164,14 @@ export class Capfind {
   /** Releases the index file. A later call opens it again. */
   close(): void {
     this.#catalog.close();
+  }
+
+  #changeInstalled(operation: (context: Context) => Promise<InstallReport>): Promise<InstallReport> {
+    return this.#run(async (catalog, context) => {
+      const report = await operation(context);
+      if (report.change !== null) await catalog.rescanIfBuilt();
+      return report;
+    });
   }
 
   async #run<T>(operation: (catalog: Catalog, context: Context) => T | Promise<T>): Promise<T> {

@@ -69,6 +69,11 @@ export class Catalog {
     return this.repairing(() => this.update(() => this.allParts()));
   }
 
+  /** For a change that needs no index itself. The prompt hook never catches up, but a first build can wait. */
+  async rescanIfBuilt(): Promise<void> {
+    if (existsSync(indexFile(this.context))) await this.rescan();
+  }
+
   /** A rescan that also writes the exported catalogs, embeds what is new, and reports. */
   async refresh(options: RefreshOptions = {}): Promise<RefreshReport> {
     const { refreshIndex } = await import("./refresh.js");

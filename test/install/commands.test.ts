@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { install } from "../../src/install/install.js";
 import { newSkill } from "../../src/install/scaffold.js";
 import { readSkill } from "../../src/skill/parse.js";
+import { openCatalog } from "../support/catalog.js";
 import { skillText, writeFiles } from "../support/sandbox.js";
 import { folderOf, machine, RISKY_BODY, skill } from "./rig.js";
 
@@ -33,6 +34,17 @@ test("a skill is installed, found, verified, updated and removed from the comman
   expect(await found("estuary")).toEqual(["library:skill:tides"]);
   expect((await box.json(["uninstall", "tides"])).skills).toMatchObject([{ status: "uninstalled" }]);
   expect(await found("estuary")).toEqual([]);
+});
+
+test("an install brings an index up to date for the prompt hook, and builds none", async () => {
+  const box = machine();
+  const source = folderOf({ "pdf/SKILL.md": skill("pdf"), "word/SKILL.md": skill("word") });
+  const catalog = openCatalog(box);
+  await box.json(["install", source, "--skill", "pdf"]);
+  expect(catalog.peek(() => "built")).toBeUndefined();
+  await catalog.rescan();
+  await box.json(["install", source, "--skill", "word"]);
+  expect(catalog.peek((view) => view.find("library:skill:word"))).toBeDefined();
 });
 
 test("without a terminal nothing is asked, and --yes is not consent to a high finding", async () => {
