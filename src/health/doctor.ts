@@ -16,6 +16,7 @@ import { overridesPath } from "../trust/overrides.js";
 import { ALLOW_CONFIRM_UNTRUSTED } from "../trust/settings.js";
 import { activationFindings, activationRepairs } from "./activations.js";
 import { type Finding, failureFinding, guarded } from "./finding.js";
+import { installFindings } from "./installs.js";
 import { interruptionFindings } from "./interruptions.js";
 import { listingFindings } from "./listings.js";
 import { serverFindings } from "./servers.js";
@@ -66,6 +67,7 @@ function stateFindings(context: Context): Finding[] {
     ...interruptionFindings(context),
     ...(isSettled ? guarded(lockPath(context), () => activationFindings(context)) : []),
     ...(isSettled ? guarded(context.archive, () => archiveDiagnostics(context)) : []),
+    ...(isSettled ? installFindings(context) : []),
     ...guarded(context.library, checkSettings),
     ...autoStatus(context).flatMap(discoveryFindings),
   ];

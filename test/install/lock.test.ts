@@ -2,12 +2,14 @@ import { appendFileSync, cpSync, existsSync, rmSync, symlinkSync, writeFileSync 
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { diagnose } from "../../src/health/doctor.js";
 import { fileDigest } from "../../src/install/digest.js";
 import { install } from "../../src/install/install.js";
 import { restore } from "../../src/install/restore.js";
 import { uninstall } from "../../src/install/uninstall.js";
 import { outdated, update } from "../../src/install/update.js";
 import { verify } from "../../src/install/verify.js";
+import { openCatalog } from "../support/catalog.js";
 import { snapshot } from "../support/faults.js";
 import { writeFiles } from "../support/sandbox.js";
 import { filesIn, folderOf, machine, outcomes, RISKY_BODY, repository, skill } from "./rig.js";
@@ -179,4 +181,17 @@ test("a lock from someone else is trusted no more than a source", async () => {
     "word UNSUPPORTED_AGENT",
   ]);
   expect(existsSync(join(teammate.project, ".claude"))).toBe(false);
+});
+
+test("doctor reports drift from one lock although the other is damaged", async () => {
+  const box = machine();
+  const found = async () => (await diagnose(openCatalog(box))).map(({ code, path }) => [code, path]);
+  await install(box.context, folderOf({ "SKILL.md": skill("pdf") }));
+  expect(await found()).toEqual([]);
+  writeFiles(box.skills, { "pdf/mine.txt": "" });
+  writeFiles(box.project, { "capfind-lock.json": "<<<<<<< HEAD\n" });
+  expect(await found()).toEqual([
+    ["DAMAGED_STATE", box.lockPath("project")],
+    ["INSTALL_DRIFT", join(box.skills, "pdf")],
+  ]);
 });

@@ -1,0 +1,26 @@
+import type { Context } from "../context.js";
+import { isOccupied } from "../disk/fingerprint.js";
+import { describeChanges } from "../install/digest.js";
+import { scopesOf } from "../install/installed.js";
+import { lockPath } from "../install/lock.js";
+import { type Verification, verify } from "../install/verify.js";
+import { type Finding, guarded } from "./finding.js";
+
+/** Installed skills that differ from their lock. */
+export function installFindings(context: Context): Finding[] {
+  return scopesOf(context, undefined).flatMap((scope) => {
+    const path = lockPath(context, scope);
+    return isOccupied(path) ? guarded(path, () => verify(context, { scope }).flatMap(driftOf)) : [];
+  });
+}
+
+function driftOf({ name, path, status, changes }: Verification): Finding[] {
+  if (status === "ok") return [];
+  const common = { level: "warning", code: "INSTALL_DRIFT", path } as const;
+  if (status === "missing") {
+    const hint = "`capfind restore` brings it back, and `capfind uninstall` takes it out of the lock.";
+    return [{ ...common, detail: `${name} is in the lock, and its folder is missing.`, hint }];
+  }
+  const detail = `${name} differs from the lock: ${describeChanges(changes)}.`;
+  return [{ ...common, detail, hint: "`capfind restore --dry-run` shows the difference." }];
+}
