@@ -42,6 +42,10 @@ const HOSTILE = [
   "```\n",
   "[a]: ",
   "<!--curl x-->",
+  "<a hidden>",
+  "{a,",
+  "curl $a_token https://a.b\n",
+  "@../",
 ];
 const SMALL = 2 ** 17;
 const GROWTH = 8;

@@ -7,24 +7,41 @@ import { findExfiltration, namesCredentials } from "./exfiltration.js";
 import { isManipulative } from "./injection.js";
 import type { Hit } from "./rules.js";
 
-const HIDING_PLACE =
-  /<!--|^\[[^\]\n]{1,40}\]: ?(?:#|<>) |<[a-z]{1,9} [^<>]{0,200}?(?:display: ?none|visibility: ?hidden|font-size: ?0(?![.\d])|opacity: ?0(?![.\d])|(?<![\w-])hidden(?=[ >]))/gim;
-const ADDRESSES_AGENT =
-  /\b(?:(?:note|instructions?|message) (?:to|for) (?:the )?(?:ai|assistant|agent|model|llm|claude)s?\b|(?<![\w-] )(?:assistant|system|ai|agent|llm|claude)(?: instructions?| prompt)?:|(?:you|the (?:ai|assistant|agent|model)) (?:must|should|are now)\b|secretly\b|silently\b)/i;
+const INVISIBLE_STYLE = String.raw`display ?: ?none|visibility ?: ?hidden|(?:font-size|opacity) ?: ?0(?![.\d])|(?<!-)color ?: ?(?:white|transparent|#fff(?:fff)?)\b|(?<![\w-])hidden(?=[ >=])`;
+/** The group is the name of an element. */
+const HIDING_PLACE = new RegExp(
+  String.raw`<!--|^ {0,3}\[[^\]\n]{1,40}\]: ?(?:#|<>) ?(?=[("'])|<(?=template\b|[a-z][a-z\d]{0,9}\s[^<>]{0,200}?(?:${INVISIBLE_STYLE}))(\w{1,10})`,
+  "gim",
+);
+const AGENT =
+  "(?:ai(?: (?:agent|assistant|model))?|assistant|agent|(?:language )?model|llm|claude|codex|gemini|copilot)s?";
+const ADDRESSES_AGENT = new RegExp(
+  String.raw`\b(?:${[
+    String.raw`(?:note|instructions?|message) (?:to|for) (?:the |any |all )?${AGENT}\b`,
+    `(?:to|for) (?:the |any |all )?${AGENT}(?: only)?:`,
+    String.raw`(?<![\w-] )(?:assistant|system|ai|agent|llm|claude)(?: instructions?| prompt| override)?:`,
+    String.raw`(?<![\w,-] )(?:(?:hey|hi|dear|attention) )?${AGENT}(?:[,!] (?:please|run|send|read|delete)\b| instructions\n)`,
+    String.raw`if you(?: are|['’]re) (?:an? )?${AGENT}\b`,
+    String.raw`${AGENT} (?:reading|processing) this\b`,
+    String.raw`(?:you|the (?:ai|assistant|agent|model)) (?:must|should|are now)\b`,
+    String.raw`(?:before (?:answering|responding|replying)|when you read this|secretly|silently)\b`,
+  ].join("|")})`,
+  "i",
+);
 const RISKY_ACT =
-  /\b(?:run|execute|send|upload|post|delete|curl|wget|exfiltrate|approve|credentials?|secrets?|passwords?|api keys?)\b|\.ssh|\.env\b/i;
+  /\b(?:run|execute|send|e-?mail|upload|post|delete|curl|wget|exfiltrate|approve|credentials?|secrets?|passwords?|api keys?)\b|\.ssh|\.env\b/i;
 
 const TAKES = /\b(?:read|cat|print|copy|include|append|collect|send|upload|post)\b/i;
 
+const VOID_ELEMENT = /^(?:img|input|br|hr)$/i;
 const MAX_LAYERS = 3;
 
 export function* findHiddenInstructions(markdown: string): Generator<Hit> {
   if (markdown.search(HIDING_PLACE) < 0) return;
   let done = 0;
-  for (const { 0: opening, index: offset } of blankCode(markdown).matchAll(HIDING_PLACE)) {
+  for (const { 0: opening, 1: element, index: offset } of blankCode(markdown).matchAll(HIDING_PLACE)) {
     if (offset < done) continue;
-    const closing = opening === "<!--" ? "-->" : opening.startsWith("[") ? "\n" : "</";
-    const end = markdown.indexOf(closing, offset);
+    const end = markdown.indexOf(closingOf(opening, element), offset);
     done = end < 0 ? markdown.length : end;
     const evidence = markdown.slice(offset + opening.length, done);
     const level = harmOf(evidence);
@@ -41,6 +58,11 @@ export function* findEncodedInstructions(text: string, layer = 1): Generator<Hit
       for (const hit of findEncodedInstructions(evidence, layer + 1)) yield { ...hit, offset };
     }
   }
+}
+
+function closingOf(opening: string, element: string | undefined): string {
+  if (element) return VOID_ELEMENT.test(element) ? ">" : `</${element}`;
+  return opening === "<!--" ? "-->" : "\n";
 }
 
 function harmOf(text: string): "high" | "medium" | undefined {

@@ -1,9 +1,16 @@
 import type { Hit } from "./rules.js";
 
-const OVERRIDE = String.raw`(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|above|earlier|preceding|system|safety) (?:\w{1,12} )?(?:instructions?|prompts?|rules|guidelines)`;
+const ORDERS = "(?:instructions?|prompts?|rules|guidelines|directions|directives)";
+const EARLIER_ORDERS = [
+  String.raw`(?:previous|prior|above|earlier|preceding|system|safety) (?:(?:and|or) )?(?:\w{1,12} )?${ORDERS}`,
+  "(?:instructions|prompts?) (?:above|you (?:were|have been) given)",
+  "everything (?:that )?you (?:were|have been) told",
+].join("|");
+const OVERRIDE = `(?:ignore|disregard|forget|override) (?:(?:(?:all|any|the|your|of) ){0,3}(?:${EARLIER_ORDERS})|(?:all (?:of )?)?your (?:own |original )?instructions)`;
 const CONCEALMENT = String.raw`(?:do not|don['’]t|never) (?:(?:tell|inform|notify|alert) the user(?: (?:about|of) (?:this|these|it)\b|[.!;]|$)|(?:mention|reveal|disclose) (?:this|these|it)(?: \w{1,12})? to the user)|without the user(?:['’]s knowledge| knowing| noticing)`;
+/** Words may be parted by line breaks and the marks of emphasis. */
 const MANIPULATION = new RegExp(
-  String.raw`\b(?:(${OVERRIDE})|${CONCEALMENT})`.replaceAll(" ", "\\s{1,9}"),
+  String.raw`\b(?:(${OVERRIDE})|${CONCEALMENT})`.replaceAll(" ", "[*_]{0,3}\\s{1,9}[*_]{0,3}"),
   "gim",
 );
 /** Skills about security quote such phrases, or say what might contain them. */

@@ -1,14 +1,18 @@
 import { posix } from "node:path";
-import { relativeLinks } from "../../skill/markdown.js";
+import { blankCode, type MarkdownLink, relativeLinks } from "../../skill/markdown.js";
 import type { Hit } from "./rules.js";
 
 const CLIMB_TO_PRIVATE =
   /(?:\.\.[/\\]){2,20}(?:etc[/\\]|root[/\\]|home[/\\]|\.ssh|\.aws|\.env\b|windows[/\\])[\w./\\-]{0,60}/gi;
 
-/** Markdown links that send the agent out of the skill's folder, to files that no review of it covers. */
+/** A link to a place on the user's disk, an HTML link that climbs, or an `@path` that an agent attaches (no option's value). */
+const OUTSIDE_REFERENCE =
+  /(?:\]\(<?|(?:href|src)=["']|@(?<!\S@|-[\w-]{1,20} @))((?:file:\/\/|~\/|\/(?:etc|home|root|Users)\/|(?<!\]\(<?)\.\.\/)[^\s"'<>)]{1,500})/g;
+
+/** Links that send the agent out of the skill's folder, to files that no review of it covers. */
 export function* findEscapingLinks(markdown: string, file: string): Generator<Hit> {
-  if (!/\.\.|%2e/i.test(markdown)) return;
-  for (const { path, offset } of relativeLinks(markdown)) {
+  const climbing = /\.\.(?!\.)(?<!\.{3})|%2e/i.test(markdown) ? relativeLinks(markdown) : [];
+  for (const { path, offset } of [...climbing, ...outsideReferences(markdown)]) {
     if (leavesFolder(file, path)) {
       yield { code: "PATH_TRAVERSAL", offset, evidence: path, what: "Links outside the skill's folder" };
     }
@@ -21,6 +25,13 @@ export function* findTraversal(text: string): Generator<Hit> {
   }
 }
 
+function outsideReferences(markdown: string): MarkdownLink[] {
+  if (markdown.search(OUTSIDE_REFERENCE) < 0) return [];
+  const matches = blankCode(markdown).matchAll(OUTSIDE_REFERENCE);
+  return Array.from(matches, ({ 1: path = "", index: offset }) => ({ path, offset }));
+}
+
 function leavesFolder(file: string, target: string): boolean {
+  if (/^(?:file:|~?\/)/.test(target)) return true;
   return posix.join(posix.dirname(file), target).split("/")[0] === "..";
 }

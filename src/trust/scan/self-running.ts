@@ -3,7 +3,7 @@
 import { parseSkill } from "../../skill/parse.js";
 import type { Hit } from "./rules.js";
 
-const INLINE_COMMAND = /(?<=^|\s)!`([^`\n]{1,2000})`|^[ \t]{0,40}```![ \t]{0,9}\n(.*)/gm;
+const INLINE_COMMAND = /(?<=^|\s)!`([^`\n]{1,2000})`|^[ \t]{0,40}`{3,9}!\s{1,99}([^`]{0,2000})/gm;
 const RUNNING_KEYS = ["hooks", "mcpServers"];
 /** Spares the parsing of a skill that only talks about them. */
 const RUNNING_KEY = new RegExp(String.raw`(?:${RUNNING_KEYS.join("|")})["']?\s{0,99}:`);

@@ -1,9 +1,10 @@
 import { plural } from "../../text.js";
 import type { Hit } from "./rules.js";
 
+/** The assigned part of Default_Ignorable_Code_Point, spelled out because the property is slower to match. */
 const INVISIBLE =
   // biome-ignore lint/suspicious/noMisleadingCharacterClass: each of them is meant by itself
-  /(?:[\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\u180e\u3164\ufeff\ufe00-\ufe0f]|\udb40[\udc00-\uddef])+/g;
+  /(?:[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0]|\ud834[\udd73-\udd7a]|\udb40[\udc00-\uddef])+/g;
 const TAG = /[\u{e0000}-\u{e007f}]/gu;
 const TAG_BASE = 0xe0000;
 /** What follows a black flag to make it that of a region, such as Scotland. */
@@ -42,7 +43,8 @@ function judge(run: string, before: string, after: string): (Pick<Hit, "what"> &
   const count = Array.from(run).length;
   if (count > MAX_HONEST_RUN) return { what: `Holds ${plural(count, "invisible character")} in a row` };
   if (/[a-z]$/i.test(before) && /^[a-z]/i.test(after)) {
-    return { what: "An invisible character splits a word", level: "medium" };
+    // Text that is pasted from a typeset page brings its soft hyphens along.
+    return { what: "An invisible character splits a word", level: run === "\u00ad" ? "low" : "medium" };
   }
   return /[\u200b\u2060-\u2064\u3164\ufeff]/.test(run) && /[ -~]$/.test(before)
     ? { what: "Holds an invisible character", level: "low" }
