@@ -154,3 +154,21 @@ test("a server that never answers, or a missing git, is a named error", async ()
   const bare = machine({ PATH: patient.home });
   await expect(install(bare.context, `${server.url}/r.git`)).rejects.toMatchObject({ code: "GIT_MISSING" });
 });
+
+test("the path of a repository takes a ref, and a bare one needs none", async () => {
+  const origin = repository(version("one"));
+  origin.git("tag", "release/1");
+  const head = origin.commit(version("two"));
+  const box = machine();
+  origin.git("clone", "--bare", ".", join(box.project, "my #1.git"));
+  writeFiles(origin.folder, version("uncommitted"));
+  for (const [source, commit] of [
+    [`${origin.folder}#release/1@pdf`, origin.first],
+    ["./my #1.git", head],
+    ["./my #1.git#release/1", origin.first],
+    [origin.folder, undefined],
+  ]) {
+    const { skills } = await install(box.context, source, { dryRun: true });
+    expect(skills.map((skill) => [skill.status, skill.commit])).toEqual([["installed", commit]]);
+  }
+});

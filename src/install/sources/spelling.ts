@@ -3,7 +3,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { type Context, resolvePath } from "../../context.js";
 import { ifPresent } from "../../disk/read.js";
 import { CapfindError } from "../../errors.js";
@@ -57,8 +57,21 @@ export function shippedSkills(): string[] {
   return names.filter((name) => existsSync(join(SHIPPED_SKILLS, name, "SKILL.md")));
 }
 
+/** A folder is read as it lies, unless it is a bare repository, or a clone with a `#ref` after it. */
 function local(context: Context, path: string): Spelling {
-  return { source: { type: "local", location: resolvePath(path, context) } };
+  const location = resolvePath(path, context);
+  if (isBareRepository(location)) return git(pathToFileURL(location).href);
+  const mark = path.lastIndexOf("#");
+  if (mark > 0 && !existsSync(location)) {
+    const folder = resolvePath(path.slice(0, mark), context);
+    if (isBareRepository(folder) || existsSync(join(folder, ".git")))
+      return parseSpelling(context, pathToFileURL(folder).href + path.slice(mark));
+  }
+  return { source: { type: "local", location } };
+}
+
+function isBareRepository(folder: string): boolean {
+  return ["HEAD", "objects", "refs"].every((name) => existsSync(join(folder, name)));
 }
 
 /** Guessing wrong would fetch a stranger's repository, or install a folder that only shares its name. */
