@@ -231,3 +231,20 @@ describe("a download", () => {
     }
   });
 });
+
+test("a download is reached although its server rejects the paths of an index", async () => {
+  const box = machine();
+  const site = await serve({ "/download": skill("pdf", "Run scripts/yours.py."), "*": status(400) });
+  expect(outcomes(await install(box.context, `${site.url}/download?id=3`))).toEqual(["pdf installed"]);
+});
+
+test("the listing of a linked folder does not take that folder's place", async () => {
+  const box = machine();
+  const site = await serve({
+    "/SKILL.md": skill("pdf", "See [the notes](notes), first [this](notes/a.md)."),
+    "/notes": ["a.md"],
+    "/notes/a.md": "A",
+  });
+  await install(box.context, `${site.url}/SKILL.md`);
+  expect(Object.keys(filesIn(box.skills))).toEqual(["pdf/notes/a.md", "pdf/SKILL.md"]);
+});

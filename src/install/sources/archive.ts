@@ -29,7 +29,7 @@ export async function readArchive(bytes: Buffer, origin: string): Promise<Folder
   } catch (cause) {
     if (cause instanceof CapfindError) throw cause;
     if (Reflect.get(Object(cause), "code") === "ERR_BUFFER_TOO_LARGE") throw unpacksTooLarge(origin);
-    const message = `${origin} cannot be unpacked: ${messageOf(cause)}.`;
+    const message = `${origin} cannot be unpacked: ${messageOf(cause).replace(/\.$/, "")}.`;
     const hint = "It must be a whole, unencrypted .zip or .tar.gz. Download it again.";
     throw new CapfindError("INVALID_ARCHIVE", message, hint, { cause });
   }

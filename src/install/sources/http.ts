@@ -29,8 +29,8 @@ class HttpError extends CapfindError {
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
-/** Object stores answer 403 for a file that is not there. */
-const ABSENT = [403, 404, 410];
+/** For a file that is not there, object stores answer 403, and APIs 400 or 405. */
+const ABSENT = [400, 403, 404, 405, 410];
 
 export class HttpClient {
   private readonly dispatcher: EnvHttpProxyAgent;

@@ -58,6 +58,9 @@ export async function fetchLinkedFiles(
       if (size > MAX_SKILL_SIZE) throw tooLarge(origin, inMib(MAX_SKILL_SIZE));
     }
   }
+  // What a server gives for a link to a folder is a listing.
+  const paths = [...files.keys()];
+  for (const path of paths) if (paths.some((other) => other.startsWith(`${path}/`))) files.delete(path);
   return buildTree(
     origin,
     Array.from(files, ([path, bytes]) => [path, fileOf(bytes, isScript(bytes))]),
