@@ -22,6 +22,10 @@ const ENTRY = shape.object({
 });
 type StoredEntry = shape.Infer<typeof ENTRY>;
 
+const VERSIONS = shape.object({
+  version: shape.optional(shape.number),
+  schema_version: shape.optional(shape.number),
+});
 const FORMAT = { versionKey: "version", version: 3, shape: shape.object({ skills: shape.record(ENTRY) }) };
 
 export interface ForeignEntry {
@@ -40,8 +44,10 @@ export function foreignLockPath(context: Context, scope: Scope): string {
   return join(state ? join(state, "skills") : join(context.home, ".agents"), ".skill-lock.json");
 }
 
+/** By its content, since a lock that is carried to another machine is often renamed. */
 export function isForeignLock(path: string): boolean {
-  return /(^|[/\\])(skills-lock|\.skill-lock)\.json$/.test(path);
+  const lock = readState(path, { versionKey: "schema_version", version: Infinity, shape: VERSIONS });
+  return lock?.version !== undefined && lock.schema_version === undefined;
 }
 
 export function readForeignLock(context: Context, path: string): ForeignEntry[] {

@@ -1,8 +1,10 @@
+import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { destinationOf, type Scope } from "../activation/destination.js";
 import { clientById } from "../agents/clients.js";
 import { type Context, resolvePath } from "../context.js";
 import { isOccupied } from "../disk/fingerprint.js";
+import { ifPresent } from "../disk/read.js";
 import { realDestination } from "../disk/real-path.js";
 import { CapfindError } from "../errors.js";
 import { type ChangeOptions, carryOut } from "./carry-out.js";
@@ -11,7 +13,7 @@ import { type Fetcher, withFetcher } from "./fetcher.js";
 import { type ForeignEntry, foreignLockPath, isForeignLock, readForeignLock } from "./foreign-lock.js";
 import { findRecordedVersion } from "./foreign-version.js";
 import { type InstalledSkill, labelOf, noLock, scopesOf, skillsIn } from "./installed.js";
-import { Lock, type LockEntry, lockPath } from "./lock.js";
+import { LOCK_FILE, Lock, type LockEntry, lockPath } from "./lock.js";
 import { foldersOf, SHARED_AGENT } from "./places.js";
 import type { Arrival, Planner } from "./planner.js";
 import { findAgain } from "./refetch.js";
@@ -57,7 +59,9 @@ export async function restore(context: Context, options: RestoreOptions = {}): P
 
 function namedLock(context: Context, file: string, scope: Scope | undefined): LockFile {
   const path = resolvePath(file, context);
-  if (!isOccupied(path)) throw new CapfindError("NOT_FOUND", `${path} does not exist.`, "Check the path.");
+  if (!ifPresent(() => statSync(path))?.isFile()) {
+    throw new CapfindError("NOT_FOUND", `There is no file ${path}.`, `Give the path of a ${LOCK_FILE}.`);
+  }
   const inProject = [lockPath(context, "project"), foreignLockPath(context, "project")];
   const isProjects = scopesOf(context, undefined).includes("project") && inProject.includes(path);
   return { path, scope: scope ?? (isProjects ? "project" : "user") };

@@ -108,3 +108,11 @@ test("a damaged lock of the other tool is an error too", async () => {
   writeFiles(box.project, { "skills-lock.json": '{\n<<<<<<< HEAD\n"version": 1' });
   await expect(restore(box.context)).rejects.toMatchObject({ code: "DAMAGED_STATE" });
 });
+
+test("a lock is known by its content, whatever it was renamed to", async () => {
+  const box = machine();
+  const source = folderOf({ "SKILL.md": skill("pdf") });
+  writeFiles(box.home, { "laptop.json": { version: 3, skills: { pdf: { source, sourceType: "local" } } } });
+  expect(outcomes(await restore(box.context, { file: "~/laptop.json" }))).toEqual(["pdf restored"]);
+  await expect(restore(box.context, { file: "~" })).rejects.toMatchObject({ code: "NOT_FOUND" });
+});
