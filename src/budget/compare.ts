@@ -28,6 +28,7 @@ export interface Comparison {
 
 const SNAPSHOT = shape.object({
   measured_at: shape.unknown,
+  only_agents: shape.optional(shape.array(shape.string)),
   stores: shape.record(
     shape.object({
       active_skills: shape.number,
@@ -45,12 +46,19 @@ type Snapshot = shape.Infer<typeof SNAPSHOT>;
 
 const NOTHING: Size = { skills: 0, characters: 0, tokens: 0 };
 
-/** Compares the snapshot saved at `path` with the present. `agents` narrows the comparison. */
-export function compareInventories(path: string, now: Inventory, agents?: string[]): Comparison {
+/** Compares the snapshot saved at `path` with the present. It covers the agents that both measured. */
+export function compareInventories(path: string, now: Inventory): Comparison {
   const earlier = readSnapshot(path);
   const basis = earlier.agents ? "agents" : "stores";
   const [before, after] = [sizesIn(earlier, basis), sizesIn(now, basis)];
-  const changes = (agents ?? unique([...after.keys(), ...before.keys()])).map((agent) => ({
+  const agents = (now.only_agents ?? unique([...after.keys(), ...before.keys()])).filter(
+    (agent) => earlier.only_agents?.includes(agent) ?? true,
+  );
+  if (earlier.only_agents && now.only_agents && agents.length < now.only_agents.length) {
+    const message = `${path} measured only ${earlier.only_agents.join(", ")}.`;
+    throw new CapfindError("INVALID_ARGUMENT", message, "Leave out --agent to compare what it has.");
+  }
+  const changes = agents.map((agent) => ({
     agent,
     before: before.get(agent) ?? NOTHING,
     after: after.get(agent) ?? NOTHING,

@@ -45,6 +45,8 @@ export interface Inventory {
   method: string;
   /** Only a client's real request could tell. */
   actual_agent_prompt_tokens: null;
+  /** Present if only these agents were measured. */
+  only_agents?: string[];
   stores: Record<string, StoreInventory>;
   agents: Record<string, AgentInventory>;
   diagnostics: Diagnostic[];
@@ -63,6 +65,7 @@ export function takeInventory(context: Context, { agents, budget }: InventoryOpt
     measured_at: new Date(context.now()).toISOString(),
     method: TOKENS_ARE_A_PROXY,
     actual_agent_prompt_tokens: null,
+    only_agents: chosen?.map(({ id }) => id),
     stores: Object.fromEntries(
       withStore.map((client) => [client.id, measureStore(context, client, folders)]),
     ),

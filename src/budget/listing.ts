@@ -43,7 +43,8 @@ export function listingOf(context: Context, view: AgentSkills, budget?: Budget):
   return {
     client: view.client,
     ...total,
-    entries: rules.budget && overflow > 0 ? cutToFit(entries, rules.budget, rules) : entries,
+    // A client without a cap cuts nothing, whatever budget the user sets.
+    entries: own.budget && rules.budget && overflow > 0 ? cutToFit(entries, rules.budget, rules) : entries,
     hidden: view.skills.length - listed.length,
     budget: rules.budget,
     overflow,

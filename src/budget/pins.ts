@@ -4,6 +4,7 @@ import { unique } from "../collections.js";
 import type { Context } from "../context.js";
 import * as shape from "../disk/shape.js";
 import { libraryLedger, transact } from "../disk/transaction.js";
+import { CapfindError } from "../errors.js";
 import { readSetting, type Setting, settingStep } from "../settings.js";
 import { compareText, fold } from "../text.js";
 import { skillFinder } from "./select.js";
@@ -38,6 +39,9 @@ export async function changePins(
     const isPinned = pinTest(context);
     // A pin can outlive its skill, and must still be removable.
     const names = unique(wanted.map((name) => (isPinned({ name }) ? name : find(name)[0].name)));
+    const stray = remove && names.find((name) => !isPinned({ name }));
+    if (stray)
+      throw new CapfindError("NOT_FOUND", `${stray} is not pinned.`, "`capfind pin` lists the pins.");
     const folded = new Set(names.map(fold));
     const others = readPins(context).filter((pin) => !folded.has(fold(pin)));
     const pins = [...others, ...(remove ? [] : names)].sort(compareText);

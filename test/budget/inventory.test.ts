@@ -111,6 +111,13 @@ describe("budgets", () => {
     );
   });
 
+  it("cuts nothing for an agent without a cap", () => {
+    const box = sandbox(skillsAt(".gemini/skills/a"));
+    const budget = { limit: 0, unit: "tokens", source: "test" };
+    const { gemini } = takeInventory(box.context, { budget }).agents;
+    expect(gemini).toMatchObject({ overflow: gemini.tokens, skills: [{ fate: "listed" }] });
+  });
+
   it("drops the end of the alphabet for Codex", () => {
     const box = sandbox({
       ...skillsAt(".codex/skills/aaa", ".codex/skills/zzz"),
@@ -147,6 +154,20 @@ describe("snapshots", () => {
     ]);
     writeFiles(box.home, skillsAt(".roo/skills/c"));
     expect((await box.run(["inventory", "--compare", "before.json"])).stdout).toMatch(/roo +2 → 3 skills/);
+  });
+
+  it("of one agent say nothing about the others", () => {
+    const box = sandbox(skillsAt(".roo/skills/a", ".claude/skills/b"));
+    writeFiles(box.home, { "roo.json": takeInventory(box.context, { agents: ["roo"] }) });
+    const compare = (agents) =>
+      compareInventories(join(box.home, "roo.json"), takeInventory(box.context, { agents }));
+    expect(compare().changes.map(({ agent }) => agent)).toEqual(["roo"]);
+    expect(() => compare(["claude"])).toThrow(/measured only roo/);
+  });
+
+  it("are not taken of a mistyped home", async () => {
+    const { status, stderr } = await sandbox().run(["inventory", "--home", "absent"]);
+    expect([status, stderr]).toEqual([1, expect.stringContaining("does not exist")]);
   });
 
   it("of version 0.2 are compared store by store, and other files are refused", () => {

@@ -70,6 +70,7 @@ it("never takes a pinned or project skill, and says what is left over", async ()
   const catalog = openCatalog(box);
   await changePins(catalog, ["Glaze-Mixer", "claude:skill:pen-care"]);
   expect(await changePins(catalog, ["pen-care"], { remove: true })).toEqual(["glaze-mixer"]);
+  await expect(changePins(catalog, ["loom-setup"], { remove: true })).rejects.toThrow(/is not pinned/);
   await expect(changePins(catalog, ["glaze-mixr"])).rejects.toMatchObject({
     hint: "Did you mean glaze-mixer?",
   });

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { type Comparison, compareInventories } from "../../budget/compare.js";
 import { count } from "../../budget/format.js";
@@ -5,6 +6,7 @@ import { type AgentInventory, takeInventory } from "../../budget/inventory.js";
 import { DEFAULT_BUDGET } from "../../budget/limits.js";
 import { TOKENS_ARE_A_PROXY } from "../../budget/tokens.js";
 import { createContext, resolvePath } from "../../context.js";
+import { CapfindError } from "../../errors.js";
 import { plural } from "../../text.js";
 import { addBudgetOptions, budgetFrom, describeBudget, describeChange } from "../budget-output.js";
 import { type Cli, printDiagnostics } from "../cli.js";
@@ -32,8 +34,11 @@ export function define(command: Command, { context, out, err }: Cli): void {
     )
     .action(({ agent: agents, home, output, compare, json, ...options }) => {
       const measured = home === undefined ? context : createContext({ ...context, home });
+      if (home !== undefined && !existsSync(measured.home)) {
+        throw new CapfindError("NOT_FOUND", `${measured.home} does not exist.`, "Name a home folder.");
+      }
       const inventory = takeInventory(measured, { agents, budget: budgetFrom(options) });
-      const comparison = compare && compareInventories(resolvePath(compare, context), inventory, agents);
+      const comparison = compare && compareInventories(resolvePath(compare, context), inventory);
       if (output)
         err.line(`Saved ${writeOutput(context, output, `${JSON.stringify(inventory, null, 2)}\n`)}`);
       if (json) return out.json(comparison ?? inventory);
