@@ -24,8 +24,10 @@ const MAX_COMPATIBILITY = 500;
 
 const SHELL_TOOL = /^(?:bash|shell|powershell|run_shell_command|terminal|exec)$/i;
 /** Any arguments to one of these are any program at all. */
-const RUNS_ANYTHING =
-  /^(?:(?:sudo|env|eval|xargs|(?:ba|z)?sh|python3?|node|npx|uvx|perl|ruby|curl|wget|rm)(?: -[ce])?)?[ :]?\*+$/;
+const LAUNCHER = String.raw`sudo|env|eval|xargs|(?:ba|da|z|fi)?sh|pwsh|powershell|python[\d.]{0,4}|node|perl|ruby|php|npx|bunx|uvx|(?:uv|pipx|deno) run|(?:npm|pnpm|yarn) (?:exec|dlx)|curl|wget|rm`;
+const RUNS_ANYTHING = new RegExp(
+  String.raw`^(?:(?:/[\w/]{1,30}/)?(?:${LAUNCHER})(?: -[ce])?|\*)?[ :]?\*{1,9}$`,
+);
 
 /** `folderName` is absent for a skill that has no folder of its own. */
 export function lintFrontmatter(skill: ParsedSkill, file: string, folderName?: string): Finding[] {

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { decodeText } from "../disk/read.js";
 import { asCapfindError } from "../errors.js";
@@ -6,7 +6,7 @@ import { clip, fold, plural } from "../text.js";
 import type { Finding } from "./finding.js";
 import { lintFrontmatter } from "./lint-frontmatter.js";
 import { lintFinding } from "./lint-rules.js";
-import { lineFinder, relativeLinks } from "./markdown.js";
+import { blankComments, lineFinder, relativeLinks } from "./markdown.js";
 import { isSkillFileName, type ParsedSkill, readSkillBytes } from "./parse.js";
 
 const MAX_BODY_LINES = 500;
@@ -69,7 +69,7 @@ function lintLinks(folder: string, start: Page): Finding[] {
   const findings: Finding[] = [];
   for (const { file, text, firstLine } of pages.values()) {
     const lineAt = lineFinder(text, firstLine);
-    for (const { path, offset } of relativeLinks(text)) {
+    for (const { path, offset } of relativeLinks(blankComments(text))) {
       const target = posix.join(posix.dirname(file), path.normalize()).replace(/\/$/, "");
       if (!NAMES_A_FILE.test(path) || /^\.\.?(?:\/|$)/.test(target)) continue;
       // Pages in subfolders often spell their links from the skill's root, and agents read them so.
@@ -92,7 +92,10 @@ function lintLinks(folder: string, start: Page): Finding[] {
 function createSpeller(folder: string): (path: string) => string | undefined {
   const listings = new Map<string, Map<string, string>>();
   const namesIn = (parent: string) => {
-    const names = orNothing(() => readdirSync(join(folder, parent)).map((name) => name.normalize())) ?? [];
+    const entries = orNothing(() => readdirSync(join(folder, parent), { withFileTypes: true })) ?? [];
+    const names = entries
+      .filter((entry) => !entry.isSymbolicLink() || existsSync(join(folder, parent, entry.name)))
+      .map(({ name }) => name.normalize());
     return new Map([
       ...names.map((name) => [fold(name), name] as const),
       ...names.map((name) => [name, name] as const),

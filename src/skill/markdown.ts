@@ -19,6 +19,17 @@ export function blankCode(text: string): string {
   return blankFences(text).replace(CODE_SPAN, blank);
 }
 
+/** The text with its HTML comments turned to spaces. */
+export function blankComments(text: string): string {
+  if (!text.includes("<!--")) return text;
+  let [result, done] = ["", 0];
+  for (const { 0: comment, index } of blankCode(text).matchAll(/<!--.*?(?:-->|$)/gs)) {
+    result += text.slice(done, index) + blank(comment);
+    done = index + comment.length;
+  }
+  return result + text.slice(done);
+}
+
 /** Links and images that name a file by a relative path. Those shown as code are examples, and are left out. */
 export function relativeLinks(text: string): MarkdownLink[] {
   if (!text.includes("](") && !text.includes("]:")) return [];

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { setTrust } from "../../src/trust/set-trust.js";
@@ -56,6 +56,11 @@ describe("the specification", () => {
     [withKeys("colour: blue\nmood: calm"), "UNKNOWN_KEY SKILL.md:4"],
     [withKeys("allowed-tools: Read, Bash"), "BROAD_ALLOWED_TOOLS SKILL.md:4"],
     [withKeys("allowed-tools: Bash(python:*)"), "BROAD_ALLOWED_TOOLS SKILL.md:4"],
+    ...["*:*", "python3.12:*", "uv run:*", "/bin/sh *", "pwsh *"].map((pattern) => [
+      withKeys(`allowed-tools: Bash(${pattern})`),
+      "BROAD_ALLOWED_TOOLS SKILL.md:4",
+    ]),
+    [skillText("tides", DESCRIPTION, "<!--\n[a](old.md) -->\n`<!--` [b](gone.md)"), "BROKEN_LINK SKILL.md:8"],
     [withKeys("metadata:\n  mcp-server: harbour"), "MCP_SERVER_MISSING SKILL.md:4"],
   ])("reports case %#", async (text, expected) => expect(await check(text)).toEqual([expected]));
 
@@ -74,6 +79,15 @@ describe("the specification", () => {
     });
     expect(await check(text, { home: home(true) })).toEqual([]);
     expect(await check(text, { home: home(false) })).toHaveLength(1);
+  });
+
+  it.skipIf(process.platform === "win32")("takes a link to a dangling link for broken", async () => {
+    const box = sandbox();
+    writeFiles(box.project, { "tides/SKILL.md": skillText("tides", DESCRIPTION, "[a](a.md)") });
+    symlinkSync("gone.md", join(box.project, "tides/a.md"));
+    expect(faultsOf((await validate(openCatalog(box), "tides")).skills[0])).toContain(
+      "BROKEN_LINK SKILL.md:6",
+    );
   });
 
   it("follows links from page to page", async () => {
