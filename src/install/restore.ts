@@ -115,12 +115,11 @@ async function reproduce(
 ): Promise<Task> {
   const { scope, key, entry } = installed;
   try {
-    const found = isOwn
-      ? foldersOf(fetcher.context, scope, key, entry.agents).map(digestFolder)
-      : [undefined];
+    const folders = isOwn ? foldersOf(fetcher.context, scope, key, entry.agents) : [];
+    const found = isOwn ? folders.map(digestFolder) : [undefined];
     const isIntact = found.every((files) => files && contentDigest(files) === entry.digest);
     if (isIntact && agents.length === 0) return { ...labelOf(installed), status: "unchanged" };
-    const skill = await fetchExactly(fetcher, entry);
+    const skill = await fetchExactly(fetcher, entry, isIntact ? folders[0] : undefined);
     // A skill that is here already was deactivated on purpose, if it is not active.
     const recorded = found.includes(undefined) ? entry.agents : [];
     return {
@@ -135,8 +134,12 @@ async function reproduce(
   }
 }
 
-async function fetchExactly(fetcher: Fetcher, entry: LockEntry): Promise<StagedSkill> {
-  const skill = await stage(fetcher, await findAgain(fetcher, entry, entry.commit));
+/** An `intact` folder stands in for the source, which may be out of reach. */
+async function fetchExactly(fetcher: Fetcher, entry: LockEntry, intact?: string): Promise<StagedSkill> {
+  const offer = intact
+    ? await findAgain(fetcher, { name: entry.name, source: { type: "local", location: intact } })
+    : await findAgain(fetcher, entry, entry.commit);
+  const skill = await stage(fetcher, offer);
   if (skill.digest === entry.digest)
     return { ...skill, name: entry.name, source: entry.source, commit: entry.commit };
   const changes = describeChanges(compareFiles(entry.files, skill.files));

@@ -1,4 +1,12 @@
-import { appendFileSync, cpSync, existsSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -195,3 +203,19 @@ test("doctor reports drift from one lock although the other is damaged", async (
     ["INSTALL_DRIFT", join(box.skills, "pdf")],
   ]);
 });
+
+test.each(["user", "project"])(
+  "an intact %s skill is given to another agent without its source",
+  async (scope) => {
+    const box = machine();
+    const source = folderOf({ "SKILL.md": skill("pdf") });
+    await install(box.context, source, { scope });
+    const before = box.lock(scope).pdf.source;
+    rmSync(source, { recursive: true });
+    await restore(box.context, { agents: ["claude"] });
+    expect(
+      readFileSync(join(scope === "user" ? box.home : box.project, ".claude/skills/pdf/SKILL.md"), "utf8"),
+    ).toBe(skill("pdf"));
+    expect(box.lock(scope).pdf.source).toEqual(before);
+  },
+);
