@@ -54,6 +54,7 @@ test("without a terminal nothing is asked, and --yes is not consent to a high fi
     status: 1,
     stderr: expect.stringContaining("--skill"),
   });
+  expect((await box.run(["install", source, "--all", "--copy"])).stderr).toContain("Add --agent");
   const held = await box.run(["install", source, "--yes"]);
   expect(held).toMatchObject({ status: 1, stdout: expect.stringMatching(/high +REMOTE_EXEC +SKILL.md:\d/) });
   expect(box.installed()).toEqual(["plain"]);

@@ -59,6 +59,13 @@ async function list({ context, out, err }: Cli, source: string, { json }: Flags)
 }
 
 async function run(cli: Cli, source: string, flags: Flags): Promise<void> {
+  if (flags.copy && !flags.agent && !flags.project) {
+    throw new CapfindError(
+      "INVALID_ARGUMENT",
+      "--copy says how to activate, but not for whom.",
+      "Add --agent AGENT.",
+    );
+  }
   const takeAll = async <T>(skills: T[]) => skills;
   const report = await runChange(cli, flags, (options) =>
     install(cli.context, source, {
