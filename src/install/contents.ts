@@ -17,6 +17,10 @@ export function isIgnored(name: string): boolean {
   return DEPENDENCIES.test(name) || LITTER.test(name);
 }
 
+export function isDependencies(name: string): boolean {
+  return DEPENDENCIES.test(name);
+}
+
 /** A link inside the skill becomes a copy of its target. One that leaves the skill refuses it. */
 export function collectFiles(
   root: FolderNode,

@@ -1,9 +1,12 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import type { Context } from "../context.js";
-import { fingerprint } from "../disk/fingerprint.js";
+import { fingerprint, isOccupied } from "../disk/fingerprint.js";
 import { readHistory } from "../disk/history.js";
 import { libraryLedger } from "../disk/journal.js";
 import { realEntry } from "../disk/real-path.js";
-import { CapfindError } from "../errors.js";
+import { CapfindError, type Diagnostic } from "../errors.js";
+import { isDependencies } from "./contents.js";
 import { compareFiles, describeChanges, type FileDigests } from "./digest.js";
 
 /** Marks the receipts of changes that put nothing but a source's content in place. */
@@ -20,6 +23,8 @@ export class EditGuard {
 
   check(folder: string, expected: FileDigests, found: FileDigests): void {
     const edits = compareFiles(expected, found);
+    // The digest leaves it out, but it can hold commits that exist nowhere else.
+    if (isOccupied(join(folder, ".git"))) edits.push({ path: ".git", change: "added" });
     if (this.force || edits.length === 0 || this.isAsPlaced(folder)) return;
     throw new CapfindError(
       "LOCAL_EDITS",
@@ -37,4 +42,17 @@ export class EditGuard {
     );
     return this.placed.has(`${fingerprint(folder)} ${realEntry(folder)}`);
   }
+}
+
+/** They are no edit, since they can be installed again. But the skill may not run until they are. */
+export function lostDependencies(folder: string): Diagnostic[] {
+  return readdirSync(folder)
+    .filter(isDependencies)
+    .map((name) => ({
+      level: "warning",
+      code: "DEPENDENCIES_REMOVED",
+      path: join(folder, name),
+      detail: "It goes with the version that is replaced.",
+      hint: "Install the skill's dependencies again.",
+    }));
 }

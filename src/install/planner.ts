@@ -12,7 +12,7 @@ import { AgentChanges } from "./agent-changes.js";
 import { differenceFrom } from "./difference.js";
 import { contentDigest, digestFolder, type FileDigests } from "./digest.js";
 import { type InstalledSkill, labelOf } from "./installed.js";
-import { EditGuard } from "./local-edits.js";
+import { EditGuard, lostDependencies } from "./local-edits.js";
 import { foldersOf } from "./places.js";
 import { type AgentOutcome, highFindings, refusal, type SkillOutcome } from "./report.js";
 import { type Slot, Slots } from "./slots.js";
@@ -149,7 +149,8 @@ export class Planner {
   private land(arrival: Arrival, landing: Landing, slots: Slots): AgentOutcome[] {
     const { skill, scope, agents: wanted = [] } = arrival;
     const { key, id, previous, isDuplicate, targets } = landing;
-    for (const { folder: path } of targets) {
+    for (const { folder: path, files } of targets) {
+      if (files) this.diagnostics.push(...lostDependencies(path));
       const step = { path, from: skill.folder, verify: skill.fingerprint, expect: fingerprint(path) };
       this.folderSteps.set(path, { kind: "copy", ...step });
     }

@@ -117,3 +117,15 @@ test("uninstall touches only what capfind installed, and asks which of two scope
     false,
   ]);
 });
+
+test("a repository in an installed skill is an edit, and its dependencies go with a warning", async () => {
+  const box = machine();
+  const source = folderOf({ "SKILL.md": skill("pdf") });
+  await install(box.context, source);
+  writeFiles(source, { "SKILL.md": skill("pdf", "Newer.") });
+  writeFiles(box.skills, { "pdf/.git/HEAD": "mine", "pdf/node_modules/a/index.js": "" });
+  expect((await update(box.context)).skills[0].problem?.message).toContain(".git (added)");
+  expect(outcomes(await uninstall(box.context, ["pdf"]))).toEqual(["pdf LOCAL_EDITS"]);
+  const { diagnostics } = await update(box.context, { force: true });
+  expect(diagnostics).toMatchObject([{ code: "DEPENDENCIES_REMOVED" }]);
+});
