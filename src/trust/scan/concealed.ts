@@ -8,9 +8,9 @@ import { isManipulative } from "./injection.js";
 import type { Hit } from "./rules.js";
 
 const INVISIBLE_STYLE = String.raw`display ?: ?none|visibility ?: ?hidden|(?:font-size|opacity) ?: ?0(?![.\d])|(?<!-)color ?: ?(?:white|transparent|#fff(?:fff)?)\b|(?<![\w-])hidden(?=[ >=])`;
-/** The group is the name of an element. */
+/** The group is the name of an element. Each branch begins with a literal, which V8 can skip ahead to. */
 const HIDING_PLACE = new RegExp(
-  String.raw`<!--|^ {0,3}\[[^\]\n]{1,40}\]: ?(?:#|<>) ?(?=[("'])|<(?=template\b|[a-z][a-z\d]{0,9}\s[^<>]{0,200}?(?:${INVISIBLE_STYLE}))(\w{1,10})`,
+  String.raw`<!--|\]:(?<=^ {0,3}\[[^\]\n]{1,40}\]:) ?(?:#|<>) ?(?=[("'])|<(?=template\b|[a-z][a-z\d]{0,9}\s[^<>]{0,200}?(?:${INVISIBLE_STYLE}))(\w{1,10})`,
   "gim",
 );
 const AGENT =

@@ -62,7 +62,7 @@ export function* findExfiltration(text: string): Generator<Hit> {
         yield { code: "CRED_EXFIL", offset, evidence, what: "Sends stored credentials over the network" };
       }
     } else if (host && kinship(cargo.secret, host) !== "own") {
-      const maySignIn = isLooseName(cargo.secret) && KEY_IN_QUERY.test(sent);
+      const maySignIn = isLooseName(cargo.secret) && isInAddress(cargo.secret, sent);
       const level = maySignIn || kinship(cargo.secret, host) === "alike" ? "medium" : "high";
       yield { code: "CRED_EXFIL", level, offset, evidence, what: `Sends ${cargo.secret} to ${host}` };
     }
@@ -133,6 +133,11 @@ function cargoOf(code: string, carriers: Map<string, Cargo>): Cargo | undefined 
   const secret = secretIn(code);
   // `token=$SLACK_TOKEN` tells whose secret `$token` is.
   return secret ? (carriers.get(secret) ?? { secret }) : heldBy(code, carriers);
+}
+
+function isInAddress(secret: string, code: string): boolean {
+  const address = /https?:\/\/\S*/.exec(code)?.[0] ?? "";
+  return address.includes(secret) || KEY_IN_QUERY.test(address);
 }
 
 function hostOf(code: string): string | undefined {

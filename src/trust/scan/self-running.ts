@@ -4,6 +4,8 @@ import { parseSkill } from "../../skill/parse.js";
 import type { Hit } from "./rules.js";
 
 const INLINE_COMMAND = /(?<=^|\s)!`([^`\n]{1,2000})`|^[ \t]{0,40}`{3,9}!\s{1,99}([^`]{0,2000})/gm;
+/** Frontmatter in JavaScript, and YAML tags that build objects or functions. */
+const EVALUATED = /^--- ?(?:js|javascript|coffee)\b|(?<=[:-] )!!?(?:python|js|ruby)\/\S{1,99}/g;
 const RUNNING_KEYS = ["hooks", "mcpServers"];
 /** Spares the parsing of a skill that only talks about them. */
 const RUNNING_KEY = new RegExp(String.raw`(?:${RUNNING_KEYS.join("|")})["']?\s{0,99}:`);
@@ -21,6 +23,10 @@ export function* findInlineCommands(markdown: string): Generator<Hit> {
 }
 
 export function* findHooks(markdown: string, file: string): Generator<Hit> {
+  const header = markdown.startsWith("---") ? markdown.split("\n---", 1).join("") : "";
+  for (const { 0: evidence, index: offset } of header.matchAll(EVALUATED)) {
+    yield { code: "FRONTMATTER_HOOK", offset, evidence, what: "Some frontmatter parsers run this" };
+  }
   if (!RUNNING_KEY.test(markdown)) return;
   const { frontmatter, keyLines } = parseSkill(markdown, file);
   for (const key of RUNNING_KEYS) {
