@@ -1,43 +1,68 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { buildQuickBundle } from "./quick-bundle.mjs";
+import { precompile } from "./precompile.mjs";
 
 const root = join(import.meta.dirname, "..");
-const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
-rmSync(join(root, "dist"), { recursive: true, force: true });
-const tsc = join(dirname(fileURLToPath(import.meta.resolve("typescript/package.json"))), "bin", "tsc");
-execFileSync(process.execPath, [tsc, "--project", root, "--noCheck"], { stdio: "inherit" });
-
-// Node's ES module loader alone costs half of a cold search, so each command starts from one CommonJS bundle.
-// That of `capfind` only chooses between the quick bundle and the modules above.
-const leaveProgramUnbundled = {
-  name: "leave-program-unbundled",
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\.\/program\.js$/ }, () => ({ path: "./cli/program.js", external: true }));
-  },
+/** Node's ES module loader alone costs half of a cold search. These hold what must be quick, with the libraries named. */
+const BUNDLES = {
+  quick: { entry: "src/cli/quick.ts", inlined: ["@exodus/bytes", "fastest-levenshtein", "porter2"] },
+  acore: { entry: "src/acore/command.ts", inlined: ["@exodus/bytes", "diff", "smol-toml", "zod"] },
 };
-const inlined = new Set(["@exodus/bytes", "porter2", "fastest-levenshtein"]);
 
-const options = {
+const common = {
   absWorkingDir: root,
   bundle: true,
-  minifyWhitespace: true,
   platform: "node",
   target: "node20",
-  external: Object.keys(manifest.dependencies).filter((name) => !inlined.has(name)),
   define: { "import.meta.dirname": "__dirname" },
   logLevel: "warning",
 };
 
-await buildQuickBundle(options);
-await build({
-  ...options,
-  entryPoints: { capfind: "src/cli/main.ts", "acore-semantic": "src/acore/main.ts" },
-  outdir: "dist",
-  outExtension: { ".js": ".cjs" },
-  plugins: [leaveProgramUnbundled],
-});
+rmSync(join(root, "dist"), { recursive: true, force: true });
+compileModules();
+for (const [name, { entry, inlined }] of Object.entries(BUNDLES)) {
+  const external = Object.keys(dependencies).filter((dependency) => !inlined.includes(dependency));
+  await precompile(name, { ...common, entryPoints: [entry], external });
+}
+await buildLaunchers();
+writeInlinedLicences();
+
+function compileModules() {
+  const tsc = join(dirname(fileURLToPath(import.meta.resolve("typescript/package.json"))), "bin", "tsc");
+  execFileSync(process.execPath, [tsc, "--project", root, "--noCheck"], { stdio: "inherit" });
+}
+
+/** The two commands, as CommonJS. That of `capfind` chooses between its bundle and the compiled modules. */
+function buildLaunchers() {
+  const leaveProgramUnbundled = {
+    name: "leave-program-unbundled",
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\.\/program\.js$/ }, () => ({
+        path: "./cli/program.js",
+        external: true,
+      }));
+    },
+  };
+  return build({
+    ...common,
+    entryPoints: { capfind: "src/cli/main.ts", "acore-semantic": "src/acore/main.ts" },
+    outdir: "dist",
+    outExtension: { ".js": ".cjs" },
+    plugins: [leaveProgramUnbundled],
+  });
+}
+
+function writeInlinedLicences() {
+  const names = new Set(Object.values(BUNDLES).flatMap(({ inlined }) => inlined));
+  const notices = [...names].map((name) => {
+    const folder = join(root, "node_modules", name);
+    const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+    return `${name}\n\n${readFileSync(join(folder, licence), "utf8")}`;
+  });
+  writeFileSync(join(root, "dist", "BUNDLED-LICENSES.txt"), notices.join("\n\n"));
+}

@@ -1,6 +1,6 @@
 // Usage: npm run build && npx tsx bench/acore/main.ts
 import { spawn, spawnSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { appendFileSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -9,9 +9,12 @@ import { generateProject } from "./generate.js";
 const COMMAND = join(import.meta.dirname, "..", "..", "dist", "acore-semantic.cjs");
 const PROTOCOL = "axiom-agent-semantic/v1";
 const ROUNDS = 11;
+/** Variables such as NODE_EXTRA_CA_CERTS slow every start of Node, which would flatter the ratio. */
+const EMPTIED = { SystemRoot: process.env.SystemRoot };
 const BUTTON = "element:Page0/view/0/0/2";
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), "acore-bench-")));
+const emptyScript = join(folder, "empty.cjs");
 const rootOf = (files: number) => join(folder, String(files));
 const openRequest = (root: string) => ({
   protocol: PROTOCOL,
@@ -32,6 +35,7 @@ function coldOpen(files: number): Promise<number> {
   return time(() => {
     const { stdout } = spawnSync(process.execPath, [COMMAND, "--root", root], {
       input: JSON.stringify(openRequest(root)),
+      env: EMPTIED,
     });
     if (JSON.parse(stdout.toString()).snapshot?.semantic_state !== "validated")
       throw new Error(`Not validated: ${stdout}`);
@@ -56,13 +60,14 @@ async function startServer(root: string) {
 }
 
 try {
+  writeFileSync(emptyScript, "");
   for (const files of [64, 640, 1999]) generateProject(rootOf(files), files);
   const served = join(folder, "served");
   generateProject(served, 640);
   const server = await startServer(served);
   const buildContext = () => server.read("context.build", { focus: [BUTTON], purpose: "change_input" });
   const measures = {
-    "empty Node process": () => time(() => spawnSync(process.execPath, ["-e", ""])),
+    "empty Node process": () => time(() => spawnSync(process.execPath, [emptyScript], { env: EMPTIED })),
     "cold open, 64 files": () => coldOpen(64),
     "cold open, 640 files": () => coldOpen(640),
     "cold open, 1,999 files": () => coldOpen(1999),

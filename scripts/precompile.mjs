@@ -1,4 +1,4 @@
-// Builds the commands that must start quickly into one function, with its bytecode. src/cli/main.ts loads both.
+// Builds code that must start quickly into one function, with its bytecode. src/precompiled.ts loads both.
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -23,19 +23,17 @@ const loadSqliteAddonDirectly = {
   },
 };
 
-export async function buildQuickBundle(options) {
+export async function precompile(name, options) {
   const { outputFiles } = await build({
     ...options,
-    entryPoints: ["src/cli/quick.ts"],
     format: "cjs",
-    minifyWhitespace: false,
+    // A script that comes from bytecode cannot import, but it can require.
+    supported: { "dynamic-import": false },
     write: false,
     plugins: [loadSqliteAddonDirectly],
   });
-  // A script that comes from bytecode cannot import by itself.
-  const body = outputFiles[0].text.replace(/\bimport\(/g, "importModule(");
-  const source = `(function (require, __dirname, importModule, module) {${body}\nreturn module.exports;})`;
-  const filename = join(options.absWorkingDir, "dist", "quick.bundle");
+  const source = `(function (require, __dirname, module) {${outputFiles[0].text}\nreturn module.exports;})`;
+  const filename = join(options.absWorkingDir, "dist", `${name}.bundle`);
   // V8 compiles a function when it is first called, unless told otherwise. The flag is part of what it checks.
   setFlagsFromString("--no-lazy");
   const script = new Script(source, { filename });
