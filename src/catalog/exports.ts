@@ -8,7 +8,7 @@ import { groupBy, unique } from "../collections.js";
 import type { Context } from "../context.js";
 import { ifPresent } from "../disk/read.js";
 import { collapseSpace, compareText, fold } from "../text.js";
-import { byName, type Capability, isCopy, type Skill } from "./capability.js";
+import { byName, type Capability, isCopy, KINDS, type Skill } from "./capability.js";
 import { describe } from "./describe.js";
 import { CONFIGS_PART } from "./parts.js";
 import { indexFolder, type Store } from "./store.js";
@@ -55,7 +55,7 @@ export function writeExports(store: Store, context: Context, seconds: number): v
       file_state: {},
     }),
   );
-  write(paths.tsv, [toTsv(rows)]);
+  write(paths.tsv, tsvPieces(rows));
   write(paths.markdown, [toMarkdown(rows, counts)]);
 
   const watched = [paths.json, ...Object.keys(store.partState(CONFIGS_PART)?.watched ?? {})].filter((path) =>
@@ -101,16 +101,14 @@ function skillRows(skills: Skill[]) {
   return rows.sort((a, b) => compareText(a.category, b.category) || compareText(a.name, b.name));
 }
 
-function capabilityRows(records: Capability[]) {
-  return [...byName(records)]
-    .sort(([a], [b]) => compareText(a, b))
-    .flatMap(([, group]) =>
-      group
-        .filter((record) => !isCopy(record))
-        .sort((a, b) => compareText(a.id, b.id))
-        .map((record) => describe(record, group)),
-    )
-    .sort((a, b) => compareText(a.type, b.type));
+function* capabilityRows(records: Capability[]) {
+  const namesakes = [...byName(records)].sort(([a], [b]) => compareText(a, b));
+  for (const kind of KINDS.toSorted()) {
+    for (const [, group] of namesakes) {
+      const listed = group.filter((record) => record.type === kind && !isCopy(record));
+      for (const record of listed.sort((a, b) => compareText(a.id, b.id))) yield describe(record, group);
+    }
+  }
 }
 
 function statOf(path: string): [mtimeNs: bigint, size: number] {
@@ -119,16 +117,23 @@ function statOf(path: string): [mtimeNs: bigint, size: number] {
 }
 
 /** `document` with `rows` in place of its empty list `key`, in pieces: as one string, a large catalog takes 500 MB. */
-function* jsonPieces(key: string, rows: unknown[], document: object): Generator<string> {
+function* jsonPieces(key: string, rows: Iterable<unknown>, document: object): Generator<string> {
   const opening = `\n  "${key}": [`;
   const [before, after] = toJson(document).split(opening);
   yield before + opening;
-  for (let start = 0; start < rows.length; start += ROWS_PER_PIECE) {
+  let separator = "";
+  for (const batch of inBatches(rows)) {
     // Nested as deeply as in the document, for the same indentation.
-    const nested = toJson([rows.slice(start, start + ROWS_PER_PIECE)]);
-    yield (start > 0 ? "," : "") + nested.slice("[\n  [".length, -"\n  ]\n]\n".length);
+    yield separator + toJson([batch]).slice("[\n  [".length, -"\n  ]\n]\n".length);
+    separator = ",";
   }
-  yield (rows.length > 0 ? "\n  " : "") + after;
+  yield (separator && "\n  ") + after;
+}
+
+function* inBatches<Row>(rows: Iterable<Row>): Generator<Row[]> {
+  const batch: Row[] = [];
+  for (const row of rows) if (batch.push(row) === ROWS_PER_PIECE) yield batch.splice(0);
+  if (batch.length > 0) yield batch;
 }
 
 /** Times in nanoseconds exceed what a JavaScript number holds, so they pass through marked strings. */
@@ -138,10 +143,12 @@ function toJson(value: unknown): string {
   return `${text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1")}\n`;
 }
 
-function toTsv(rows: SkillRow[]): string {
+function* tsvPieces(rows: SkillRow[]): Generator<string> {
   const columns = ["name", "category", "source", "skill_md", "description"] as const;
-  const lines = rows.map((row) => columns.map((column) => row[column].replace(/\p{Cc}/gu, " ")));
-  return [columns, ...lines].map((cells) => `${cells.join("\t")}\n`).join("");
+  const lineOf = (row: SkillRow) =>
+    `${columns.map((column) => row[column].replace(/\p{Cc}/gu, " ")).join("\t")}\n`;
+  yield `${columns.join("\t")}\n`;
+  for (const batch of inBatches(rows)) yield batch.map(lineOf).join("");
 }
 
 function toMarkdown(rows: SkillRow[], counts: Record<string, number>): string {

@@ -1,4 +1,5 @@
 import { unique } from "../collections.js";
+import { sha256 } from "../disk/hash.js";
 import type { SearchDocument } from "../search/text-index.js";
 import { fold } from "../text.js";
 import { type Capability, isCopy } from "./capability.js";
@@ -9,37 +10,36 @@ import type { Store } from "./store.js";
 /** Makes a part's records equal to `entries`, touching only the rows and texts that differ. */
 export function writeRecords(store: Store, part: string, entries: Entry[], onProgress?: Progress): void {
   const { docs, added } = numberTexts(store, entries);
-  const stored = store.sql("SELECT row, precedence, doc, json FROM records WHERE part = ?").all(part);
-  const obsolete = new Map<string, number>(
-    stored.map((row) => [`${row.precedence} ${row.doc} ${row.json}`, row.row]),
-  );
-  const fresh = entries
-    .map(({ record, precedence, textKey }) => ({
-      record,
-      precedence,
-      doc: docs.get(textKey) ?? 0,
-      json: JSON.stringify(record),
-    }))
-    .filter(({ precedence, doc, json }) => !obsolete.delete(`${precedence} ${doc} ${json}`));
+  writeRows(store, part, entries, docs);
+  const orphans = store
+    .sql("DELETE FROM documents WHERE doc NOT IN (SELECT doc FROM records) RETURNING doc")
+    .all();
+  if (orphans.length + added.size === 0) return;
+  store.text.update({ remove: orphans.map(({ doc }) => doc), add: textsOf(added, onProgress) });
+}
 
-  for (const row of obsolete.values()) {
-    const { json } = store.sql("DELETE FROM records WHERE row = ? RETURNING json").get(row);
-    for (const id of foldedIds(JSON.parse(json)))
-      store.sql("DELETE FROM ids WHERE folded_id = ? AND row = ?").run(id, row);
+function writeRows(store: Store, part: string, entries: Entry[], docs: Map<string, number>): void {
+  // By digest, since the rows of a large library would not fit in memory twice.
+  const obsolete = new Map<string, number>();
+  for (const stored of store
+    .sql("SELECT row, precedence, doc, json FROM records WHERE part = ?")
+    .iterate(part)) {
+    obsolete.set(sha256(`${stored.precedence} ${stored.doc} ${stored.json}`), stored.row);
   }
-  for (const { record, precedence, doc, json } of fresh) {
+  for (const { record, precedence, textKey } of entries) {
+    const [doc, json] = [docs.get(textKey), JSON.stringify(record)];
+    if (obsolete.size > 0 && obsolete.delete(sha256(`${precedence} ${doc} ${json}`))) continue;
     const { id, type, name, project = null } = record;
     const { lastInsertRowid: row } = store
       .sql("INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
       .run(part, id, type, fold(name), Number(isCopy(record)), project, precedence, doc, json);
     for (const folded of foldedIds(record)) store.sql("INSERT INTO ids VALUES (?, ?)").run(folded, row);
   }
-
-  const orphans = store
-    .sql("DELETE FROM documents WHERE doc NOT IN (SELECT doc FROM records) RETURNING doc")
-    .all();
-  if (orphans.length + added.size === 0) return;
-  store.text.update({ remove: orphans.map(({ doc }) => doc), add: textsOf(added, onProgress) });
+  for (const row of obsolete.values()) {
+    const { json } = store.sql("DELETE FROM records WHERE row = ? RETURNING json").get(row);
+    for (const id of foldedIds(JSON.parse(json)))
+      store.sql("DELETE FROM ids WHERE folded_id = ? AND row = ?").run(id, row);
+  }
 }
 
 /** Finds each entry's document number, giving new ones to the texts that the index lacks. */

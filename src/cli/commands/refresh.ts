@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type Command, InvalidArgumentError } from "commander";
 import type { ProbedServer } from "../../catalog/probe/probe.js";
 import type { RefreshReport } from "../../catalog/refresh.js";
@@ -34,6 +35,8 @@ export function define(command: Command, cli: Cli): void {
       ),
     )
     .action(async ({ ifStale, probeTools, allow, quiet, json }) => {
+      // By default V8 lets the heap grow fourfold between collections, which a large export would use up.
+      setFlagsFromString("--heap-growing-percent=50");
       const report = await refresh(cli.catalog, { ifStaleHours: ifStale, probeTools, allow });
       if (quiet) return;
       if (json || !cli.out.isInteractive) return cli.out.json(report);
