@@ -23,7 +23,8 @@ const KEYWORD_BONUS = 0.2;
 
 /** A logistic regression, fitted by the same script. */
 const MODEL = { bias: -2.17, similarity: 11.84, words: 0.96, documents: -0.17 };
-export const FUSED_FLOOR: Floor = { confidence: 0.28, sizePower: 0.6, least: 0.04 };
+/** As low as that of words in a tiny library, where a paraphrase that shares no word has nothing else to go on. */
+export const FUSED_FLOOR: Floor = { confidence: 0.28, sizePower: 0.6, least: 0.01 };
 
 const SURE_OF_WORDS = 0.4;
 
