@@ -36,3 +36,9 @@ export function plural(count: number, noun: string): string {
 export function escapeInJson(json: string, characters: RegExp): string {
   return json.replace(characters, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
+
+/** `line:column` of an offset, both from 1. */
+export function positionOf(text: string, offset: number): string {
+  const before = text.slice(0, offset);
+  return `${before.split("\n").length}:${before.length - before.lastIndexOf("\n")}`;
+}

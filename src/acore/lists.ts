@@ -4,12 +4,6 @@ export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item)
   else lists.set(key, [item]);
 }
 
-export function groupBy<Key, Item>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) append(groups, keyOf(item), item);
-  return groups;
-}
-
 /** The greatest number up to `high` that passes a test which only ever turns false, or `low` if none does. */
 export function lastWhere(low: number, high: number, passes: (value: number) => boolean): number {
   if (high <= low || passes(high)) return Math.max(low, high);

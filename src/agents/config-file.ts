@@ -5,6 +5,7 @@ import { parseDocument } from "yaml";
 import { decodeText, ifPresent, readRegularFile } from "../disk/read.js";
 import { nestsTooDeeply } from "../disk/yaml-depth.js";
 import { CapfindError } from "../errors.js";
+import { positionOf } from "../text.js";
 
 /** Claude Code keeps its history in its config, which can grow to tens of megabytes. */
 const MAX_CONFIG_BYTES = 256 * 1024 * 1024;
@@ -31,7 +32,7 @@ export function parseConfig(text: string, path: string): Table {
     if (isTable(value)) return value;
   } catch (error) {
     if (error instanceof TomlError) throw damaged(`:${error.line}:${error.column}`);
-    if (error instanceof FaultAt) throw damaged(positionOf(text, error.offset));
+    if (error instanceof FaultAt) throw damaged(`:${positionOf(text, error.offset)}`);
     // What is left is nesting or aliases past the parser's limits.
     throw damaged();
   }
@@ -80,9 +81,4 @@ function parseYaml(text: string): unknown {
   const document = parseDocument(text, { merge: true, prettyErrors: false, logLevel: "error" });
   if (document.errors[0]) throw new FaultAt(document.errors[0].pos[0]);
   return document.toJS();
-}
-
-function positionOf(text: string, offset: number): string {
-  const lines = text.slice(0, offset).split("\n");
-  return `:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
 }

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { CapfindError } from "../errors.js";
 import { PACKAGE_ROOT } from "../package-info.js";
+import { positionOf } from "../text.js";
 import type { WriteStep } from "./plan.js";
 import { ifPresent, readText } from "./read.js";
 import { type JsonPath, number, object, optional, type Shape, ShapeError } from "./shape.js";
@@ -83,8 +84,7 @@ function loadLocator(): typeof import("jsonc-parser") {
 }
 
 function place(path: string, text: string, offset: number): string {
-  const before = text.slice(0, offset);
-  return `${path}:${before.split("\n").length}:${offset - before.lastIndexOf("\n")}`;
+  return `${path}:${positionOf(text, offset)}`;
 }
 
 function damaged(where: string, cause: string): CapfindError {

@@ -10,8 +10,6 @@ import { clip } from "../text.js";
 import { type Explanation, explanationOf } from "./explanation.js";
 import { DEFAULT_LIMIT, findHits, type Hit, type HitOptions } from "./hits.js";
 
-export { DEFAULT_LIMIT, findHits, type Hit } from "./hits.js";
-
 export const MAX_LIMIT = 20;
 export const MAX_HINT_LENGTH = 200;
 const REASON_LENGTH = 90;

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import type { CatalogView } from "../catalog/view.js";
 import type { Context } from "../context.js";
-import { findHits } from "../finder/search.js";
+import { findHits } from "../finder/hits.js";
 import { clip } from "../text.js";
 import type { Reading } from "./prompt.js";
 

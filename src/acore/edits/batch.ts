@@ -1,6 +1,6 @@
+import { groupBy } from "../../collections.js";
 import type { Graph } from "../graph/graph.js";
 import type { GraphNode } from "../graph/model.js";
-import { groupBy } from "../lists.js";
 import type { Input } from "../project/inputs.js";
 import { withText } from "../project/source-file.js";
 import type { Edit, EditOperation, Target } from "../protocol/edit-operations.js";

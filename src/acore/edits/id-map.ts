@@ -1,7 +1,7 @@
+import { groupBy } from "../../collections.js";
 import type { Graph } from "../graph/graph.js";
 import { type GraphNode, subtree } from "../graph/model.js";
 import { encloses } from "../language/syntax.js";
-import { groupBy } from "../lists.js";
 import type { IdMap } from "../protocol/shapes.js";
 import type { Rewrite, Splice } from "./family.js";
 

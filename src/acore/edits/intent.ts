@@ -1,5 +1,5 @@
+import { groupBy } from "../../collections.js";
 import { type GraphNode, ownSpans, subtree } from "../graph/model.js";
-import { groupBy } from "../lists.js";
 import type { EditOperation } from "../protocol/edit-operations.js";
 import type { IdMap } from "../protocol/shapes.js";
 import type { Rewrite, Splice } from "./family.js";

@@ -1,10 +1,10 @@
+import { groupBy } from "../../collections.js";
 import { compareText } from "../../text.js";
 import { handlerFault } from "../graph/handlers.js";
 import { type GraphNode, ownerOf, type Property } from "../graph/model.js";
 import { formatType, isScalar, SCALARS } from "../graph/types.js";
 import { TEXT_INPUTS } from "../language/elements.js";
 import type { Argument, Field } from "../language/syntax.js";
-import { groupBy } from "../lists.js";
 import { Refusal } from "../refusal.js";
 import { type EditContext, type Family, invalid, notOffered, type Offer, type Withheld } from "./family.js";
 

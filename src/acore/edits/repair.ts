@@ -1,7 +1,7 @@
+import { groupBy } from "../../collections.js";
 import type { Graph } from "../graph/graph.js";
 import type { Finding } from "../graph/model.js";
 import type { Span } from "../language/syntax.js";
-import { groupBy } from "../lists.js";
 import type { Repair } from "../protocol/shapes.js";
 
 interface RepairVerdict {

@@ -1,4 +1,4 @@
-import { groupBy } from "../lists.js";
+import { groupBy } from "../../collections.js";
 import type { Graph } from "./graph.js";
 import { type GraphNode, ownerOf, ownSpans, textOf } from "./model.js";
 

@@ -4,7 +4,7 @@ import { isOutdated } from "../../catalog/lookup.js";
 import type { CatalogView } from "../../catalog/view.js";
 import type { Context } from "../../context.js";
 import { CapfindError } from "../../errors.js";
-import { findHits } from "../../finder/search.js";
+import { findHits } from "../../finder/hits.js";
 import { isBlocked, trustGate } from "../../finder/skill-trust.js";
 import { parseSkill, readSkillBytes, revisionOf } from "../../skill/parse.js";
 import { compareText } from "../../text.js";

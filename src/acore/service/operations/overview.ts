@@ -1,9 +1,9 @@
+import { groupBy } from "../../../collections.js";
 import { clip } from "../../../text.js";
 import type { Graph } from "../../graph/graph.js";
 import type { Finding, GraphNode } from "../../graph/model.js";
 import type { FileFacts } from "../../graph/scope.js";
 import { ofKind } from "../../language/syntax.js";
-import { groupBy } from "../../lists.js";
 import { aliasOf } from "../../project/dependencies.js";
 import type { Gap } from "../../protocol/envelope.js";
 import { STANDARD_PROFILE, TARGET } from "../../protocol/scalars.js";
