@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { readText } from "../../src/disk/read.js";
 import { openDatabase } from "../../src/disk/sqlite.js";
 import { TextIndex } from "../../src/search/text-index.js";
+import { positivesOf, triggerLibraries } from "../hook/libraries.js";
 import { type CorpusQuery, readQueries, readSkills, readTools } from "../support/corpus.js";
 import { type CatalogEntry, SKILL_SETS, skillCatalog, TOOL_SETS, toolCatalog } from "./catalogs.js";
 
@@ -15,6 +16,8 @@ const SMALL_LIBRARIES = [
   [200, 8],
 ] as const;
 const MAX_ANSWERABLE = 40;
+/** In a fit, a real library counts for at most this many prompts. */
+const MAX_PER_LIBRARY = 150;
 
 export interface Trial extends CorpusQuery {
   /** The row of the report that it counts in. */
@@ -47,6 +50,15 @@ export function* libraries(corpus: string): Generator<Library> {
       ...talk.map((each) => trial(each, `${set}, small talk`, 1)),
     ];
     yield library(toolCatalog(readTools(corpus, set)), trials);
+  }
+
+  for (const tested of triggerLibraries(corpus)) {
+    const prompts = positivesOf(tested);
+    const weight = Math.min(1, MAX_PER_LIBRARY / prompts.length);
+    yield library(skillCatalog(tested.skills), [
+      ...prompts.map((each) => trial({ ...each, type: "" }, "triggers", weight)),
+      ...talk.map((each) => trial(each, "triggers, small talk", 0.5)),
+    ]);
   }
 
   const draw = seededDraw();

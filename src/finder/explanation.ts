@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.js";
 import type { Evidence } from "../search/text-index.js";
 import type { Hit } from "./hits.js";
 
@@ -25,13 +26,21 @@ export function explanationOf({ score, confidence, evidence, learned, preferredF
     confidence: round(confidence),
     exact: evidence ? (evidence.exact ? "name" : null) : "id",
     words: byPoints(evidence?.words),
-    phrases: byPoints(evidence?.phrases),
+    phrases: byPoints(summed(evidence?.phrases ?? [])),
     ruled_out: byPoints(evidence?.ruledOut),
     name_share: round(evidence?.nameShare ?? 0),
     similarity: evidence?.similarity === undefined ? null : round(evidence.similarity),
     ...(learned?.points && { learned: { words: learned.words, points: round(learned.points) } }),
     preferred_for: preferredFor,
   };
+}
+
+/** One phrase can earn in several ways. */
+function summed(phrases: Evidence["phrases"]): Evidence["phrases"] {
+  return Array.from(
+    groupBy(phrases, ({ phrase }) => phrase.toLowerCase()),
+    ([phrase, same]) => ({ phrase, points: same.reduce((sum, { points }) => sum + points, 0) }),
+  );
 }
 
 function round(value: number): number {

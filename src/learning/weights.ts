@@ -3,13 +3,18 @@
 import { usageOf } from "../search/rarity.js";
 
 /** Lessons are pooled with this many public skills, so that the first few can tell a rare word too. */
-const PRIOR_LESSONS = 30;
+const PRIOR_LESSONS = 20;
 /** Brings a match to the scale of word points. */
-const POINTS = 22;
+const POINTS = 40;
 /** Is added to the length of every lesson, so that one example cannot make a chance word decisive. */
-const PRIOR_LENGTH = 20;
+const PRIOR_LENGTH = 30;
 /** A lesson's share of misses is pooled with this many examples at the library's share. */
-const PRIOR_EXAMPLES = 6;
+const PRIOR_EXAMPLES = 10;
+
+/** A match of this many points is certain. */
+const CERTAIN_POINTS = 280;
+/** With this many examples, a lesson holds enough words that having all of a query's says half as much. */
+const BROAD_LESSON = 5;
 
 export interface LessonCounts {
   examples: number;
@@ -34,4 +39,9 @@ export function usualMissShare(lessons: LessonCounts[]): number {
 export function strengthOf({ examples, misses }: LessonCounts, length: number, usualShare: number): number {
   const need = (misses + PRIOR_EXAMPLES * usualShare) / (examples + PRIOR_EXAMPLES);
   return (POINTS * need) / Math.hypot(length, PRIOR_LENGTH);
+}
+
+/** `coverage` is the share of the query that the lesson holds, by weight. A prompt that comes again has all of it. */
+export function certaintyOf(points: number, coverage: number, examples: number): number {
+  return Math.min(1, points / CERTAIN_POINTS + coverage ** 3 / (1 + examples / BROAD_LESSON));
 }

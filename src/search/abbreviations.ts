@@ -23,7 +23,7 @@ vm virtual machine, wasm web assembly, xss cross site scripting`;
 
 /** A subject, and the everyday words for the trouble that calls for it. */
 const SYMPTOMS = `performance slow slower slowly slowness sluggish laggy lags faster speedup,
-debug crash crashes crashing crashed broken broke failing fails hangs hanging traceback segfault,
+debug crash crashes crashing crashed broken broke failing fails hangs hanging traceback segfault troubleshoot,
 security hacked insecure unsafe exploitable breached, refactor messy spaghetti tangled unreadable,
 cost expensive pricey cheaper`;
 

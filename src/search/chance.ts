@@ -2,14 +2,23 @@
 // some skill in any large library, so a score alone cannot say. This is the low bar that a search must pass.
 
 import { logistic } from "./logistic.js";
-import { findPosting, isInHead } from "./postings.js";
+import { findPosting, impactOf, isInHead } from "./postings.js";
 import type { Query } from "./query.js";
 import { isOwn, isStated, type QueryTerm, TRUST } from "./query-terms.js";
 import { usageOf } from "./rarity.js";
 import type { ScoredDocument } from "./stages/score.js";
 
 /** A logistic regression on `chanceSignals`, fitted by bench/search/fit.ts. */
-const MODEL = { bias: -2.77, score: 5.97, subject: 1.51, words: -2.79, phrases: 0.74, documents: -0.52 };
+const MODEL = {
+  bias: -3.32,
+  score: 3.4,
+  subject: 1.3,
+  words: -2.01,
+  head: 1.56,
+  shared: 1.3,
+  phrases: 1.2,
+  documents: -0.64,
+};
 
 /** A word this topical is worth a result even where only a body has it. */
 const MIN_TOPICALITY = 2 ** -4;
@@ -17,18 +26,27 @@ const MIN_TOPICALITY = 2 ** -4;
 /** A question of this many words is brief. In a library this small, words this rare seldom match by chance. */
 const BRIEF = { words: 2, documents: 100, publicShare: 2 ** -4 };
 
+export type Judged = Pick<ScoredDocument, "doc" | "score" | "phrases">;
+
 /** The probability that the match is more than chance. */
 export function significanceOf(query: Query, scored: ScoredDocument): number {
   return scored.exact ? 1 : logistic(MODEL, chanceSignals(query, scored));
 }
 
-export function chanceSignals(query: Query, { doc, score, phrases }: ScoredDocument) {
+export function chanceSignals(query: Query, { doc, score, phrases }: Judged) {
   let subject = 0;
   let words = 0;
+  let inHead = 0;
+  let shared = 0;
   for (const term of query.terms) {
     const trust = TRUST[term.origin];
-    if (isOwn(term)) subject += trust * usageOf(term.term).topicality;
-    if (findPosting(term.postings, doc) !== undefined) words += trust;
+    const { share, topicality } = usageOf(term.term);
+    const posting = findPosting(term.postings, doc);
+    if (isOwn(term)) subject += trust * topicality;
+    if (posting === undefined) continue;
+    words += trust;
+    if (isInHead(posting)) inHead += trust;
+    if (isOwn(term)) shared += trust * Math.log(1 / share) * impactOf(posting);
   }
   return {
     score: Math.log(score + 0.3),
@@ -36,6 +54,10 @@ export function chanceSignals(query: Query, { doc, score, phrases }: ScoredDocum
     subject: Math.log(subject + 0.0125),
     /** The words matched. A score made of many weak matches says less than one made of a few strong ones. */
     words: Math.log(words + 0.5),
+    /** Those of them that are in the name or summary. */
+    head: Math.log1p(inHead),
+    /** The shared words by their rarity in public skills. `dbt` says much, even where every skill here has it. */
+    shared: Math.log(shared + 0.3),
     phrases: Math.log1p(phrases.length),
     /** Chance matches grow with the library. */
     documents: Math.log(query.index.documents + 10),

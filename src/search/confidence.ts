@@ -1,8 +1,7 @@
 // How likely it is that a document fits the query, and is not just the nearest that the library has.
 
-import { significanceOf } from "./chance.js";
+import { chanceSignals, type Judged, significanceOf } from "./chance.js";
 import { logistic } from "./logistic.js";
-import { findPosting, impactOf } from "./postings.js";
 import type { Query } from "./query.js";
 import { isOwn, TRUST } from "./query-terms.js";
 import { usageOf } from "./rarity.js";
@@ -12,7 +11,7 @@ import type { ScoredDocument } from "./stages/score.js";
 export const MIN_CONFIDENCE = 0.43;
 
 /** A logistic regression on `confidenceSignals`, fitted by bench/hook/fit.ts. */
-const MODEL = { bias: -1.57, score: 1.39, shared: 2.77, length: -2.58, phrases: 1.41, field: 0.37 };
+const MODEL = { bias: -4.4, score: 2.68, shared: 1.85, phrases: 0.98, length: -2.54, field: 0.36 };
 
 /** A tiny library is pooled with this many public skills, so that a word it lacks is not taken for impossible. */
 const PRIOR_DOCUMENTS = 2;
@@ -31,28 +30,24 @@ export function confidenceOf(query: Query, scored: ScoredDocument): number {
   );
 }
 
-export function confidenceSignals(
-  { terms, index: { documents } }: Query,
-  { doc, score, phrases }: Pick<ScoredDocument, "doc" | "score" | "phrases">,
-) {
+export function confidenceSignals(query: Query, judged: Judged) {
+  const { documents } = query.index;
   let length = 0;
-  let shared = 0;
   let field = 0;
-  for (const term of terms.filter(isOwn)) {
+  for (const term of query.terms.filter(isOwn)) {
     const trust = TRUST[term.origin];
     const { share } = usageOf(term.term);
     const shareHere = (term.postings.length + PRIOR_DOCUMENTS * share) / (documents + PRIOR_DOCUMENTS);
     length += trust;
-    shared += trust * Math.log(1 / share) * impactOf(findPosting(term.postings, doc) ?? 0);
     field += trust * Math.log(shareHere / share);
   }
+  const { score, shared, phrases } = chanceSignals(query, judged);
   return {
-    score: Math.log(score + 0.3),
-    /** The shared words by their rarity in public skills. `dbt` says much, even where every skill here has it. */
-    shared: Math.log(shared + 0.3),
+    score,
+    shared,
+    phrases,
     /** A long query collects points from any document. */
     length: Math.log(Math.min(LONG_QUERY, length + 0.5)),
-    phrases: Math.log1p(phrases.length),
     /** How much more this library uses the query's words than public skills do. Negative for another field's. */
     field: field / Math.sqrt(length + 1),
   };

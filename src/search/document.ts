@@ -31,7 +31,7 @@ export interface Evidence {
   /** Whether the query is the document's name. */
   exact: boolean;
   words: WordEvidence[];
-  /** Neighbouring words of the query that are neighbours in the document too. */
+  /** Words of the query that stand together in the document too. */
   phrases: { phrase: string; points: number }[];
   /** Words that one of the two asks for and the other rules out. Their points are negative. */
   ruledOut: { word: string; points: number }[];

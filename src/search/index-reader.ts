@@ -67,15 +67,20 @@ export class IndexReader {
   profiles(docs: number[]): (Profile | undefined)[] {
     const unread = docs.filter((doc) => !this.#profiles.has(doc));
     if (unread.length > 0) {
-      const rows = this.#rows<[number, string, string, Uint8Array]>(
-        "SELECT doc, name_terms, ruled_out, pairs FROM json_each(?) CROSS JOIN text_documents ON doc = value",
+      const rows = this.#rows<[number, string, string, Uint8Array, Uint8Array]>(
+        "SELECT doc, name_terms, ruled_out, pairs, wording FROM json_each(?) CROSS JOIN text_documents ON doc = value",
         JSON.stringify(unread),
       );
-      for (const [doc, name, ruledOut, pairs] of rows)
+      for (const [doc, name, ruledOut, pairs, wording] of rows)
         this.#remember(
           this.#profiles,
           doc,
-          { nameTerms: name.split(" "), ruledOut: ruledOut ? ruledOut.split(" ") : [], pairs },
+          {
+            nameTerms: name.split(" "),
+            ruledOut: ruledOut ? ruledOut.split(" ") : [],
+            pairs,
+            wording: new Int32Array(wording.buffer),
+          },
           pairs.length,
         );
     }

@@ -19,7 +19,8 @@ export const SCHEMA = `
   CREATE TABLE text_state (version TEXT, documents INTEGER NOT NULL, last_doc INTEGER NOT NULL, removed BLOB);
   INSERT INTO text_state VALUES ('', 0, -1, NULL);
   CREATE TABLE text_documents (
-    doc INTEGER PRIMARY KEY, name_terms TEXT NOT NULL, ruled_out TEXT NOT NULL, pairs BLOB NOT NULL);
+    doc INTEGER PRIMARY KEY, name_terms TEXT NOT NULL, ruled_out TEXT NOT NULL, pairs BLOB NOT NULL,
+    wording BLOB NOT NULL);
   CREATE TABLE text_segments (id INTEGER PRIMARY KEY, documents INTEGER NOT NULL);
   CREATE TABLE text_postings (
     segment INTEGER NOT NULL, term TEXT NOT NULL, postings BLOB NOT NULL, UNIQUE (segment, term));
@@ -53,7 +54,7 @@ function removeDocuments(db: Database, state: IndexState, docs: number[]): void 
 }
 
 function addDocuments(db: Database, state: IndexState, documents: IndexChange["add"]): void {
-  const remember = db.prepare("INSERT INTO text_documents VALUES (?, ?, ?, ?)");
+  const remember = db.prepare("INSERT INTO text_documents VALUES (?, ?, ?, ?, ?)");
   const builder = new SegmentBuilder();
   for (const [doc, document] of documents) {
     if (doc <= state.lastDoc) throw new RangeError(`Document ${doc} comes after ${state.lastDoc}.`);
@@ -61,8 +62,8 @@ function addDocuments(db: Database, state: IndexState, documents: IndexChange["a
       const message = "The index has used up its document numbers.";
       throw new CapfindError("INDEX_FULL", message, "Delete the index file; the next search rebuilds it.");
     }
-    const { nameTerms, ruledOut, pairs } = builder.add(doc, document);
-    remember.run(doc, nameTerms.join(" "), ruledOut.join(" "), pairs);
+    const { nameTerms, ruledOut, pairs, wording } = builder.add(doc, document);
+    remember.run(doc, nameTerms.join(" "), ruledOut.join(" "), pairs, new Uint8Array(wording.buffer));
     state.lastDoc = Math.max(state.lastDoc, doc);
   }
   if (builder.documents === 0) return;

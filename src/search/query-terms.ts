@@ -16,6 +16,8 @@ export const TRUST = {
   /** The subject that an everyday word points to. */
   symptom: 0.6,
   expanded: 0.4,
+  /** Of a camelCase word that the library has whole: `hub` in `GitHub`. */
+  part: 0.4,
   /** Pairs of characters overlap, and many straddle two words. */
   characters: 0.35,
   /** Little, since a document with the compound often has its parts too. */
@@ -41,6 +43,8 @@ export interface QueryTerm {
   origin: keyof typeof TRUST;
   /** What the query says, unless it is `word`. */
   typed?: string;
+  /** The camelCase word that it is a part of. */
+  whole?: QueryTerm;
   position: number;
   postings: Postings;
   weight: number;
@@ -52,7 +56,16 @@ export function createTerm(
   position: number,
   typed?: string,
 ): QueryTerm {
-  return { term: termOf(word), word, origin, typed, position, postings: NO_POSTINGS, weight: 0 };
+  return {
+    term: termOf(word),
+    word,
+    origin,
+    typed,
+    whole: undefined,
+    position,
+    postings: NO_POSTINGS,
+    weight: 0,
+  };
 }
 
 /** The query's own terms in order. A term that comes again is the same object. */
@@ -60,18 +73,20 @@ export function typedTerms(words: string[]): QueryTerm[] {
   const seen = new Map<string, QueryTerm>();
   const sequence: QueryTerm[] = [];
   for (const word of words) {
+    let whole: QueryTerm | undefined;
     for (const { token, term } of analysed(word)) {
       const origin = isHiragana(token) ? "particles" : isUnspaced(token) ? "characters" : "typed";
-      const position = sequence.length;
       const entry = seen.get(term) ?? {
         term,
         word: token,
         origin,
         typed: undefined,
-        position,
+        whole,
+        position: sequence.length,
         postings: NO_POSTINGS,
         weight: 0,
       };
+      if (origin === "typed") whole ??= entry;
       seen.set(term, entry);
       sequence.push(entry);
     }

@@ -20,19 +20,18 @@ import { withoutTraceback } from "./tracebacks.js";
 const MAX_CHARACTERS = 6000;
 const MAX_CORRECTIONS = 8;
 
-/** People name their subject first: the first word counts this much extra, the tenth half as much. */
-const LEAD = { bonus: 0.7, words: 10 };
-
-/** Below 1, so that one rare word does not outweigh several apt ones. */
-const RARITY_POWER = 0.8;
+/** People name their subject first: the first word counts this much extra, the eighth half as much. */
+const LEAD = { bonus: 0.8, words: 7 };
 
 /** A slight preference for words that name subjects, among those equally rare. */
-const TOPICALITY = { typical: 2 ** -3, power: 0.12 };
+const TOPICALITY = { typical: 2 ** -3, power: 0.1 };
 
 export interface Query {
   reader: IndexReader;
   /** The index as it stood when the query was read. */
   index: IndexState;
+  /** What it asks for, as typed. */
+  words: string[];
   terms: QueryTerm[];
   /** What it refuses, as in "without Jest". */
   refused: QueryTerm[];
@@ -59,11 +58,13 @@ export function readQuery(text: string, reader: IndexReader): Query {
     state,
   );
   for (const [at, term] of all.entries()) term.postings = lists[at] ?? NO_POSTINGS;
+  for (const term of terms) if (term.whole?.postings.length) term.origin = "part";
   for (const term of terms.filter(looksMistyped).slice(0, MAX_CORRECTIONS)) correct(term, reader, state);
   for (const term of all) term.weight = weigh(term, state);
   return {
     reader,
     index: state,
+    words,
     terms: distinct(terms),
     refused,
     isKeywords: words.every((word) => analysed(word).length > 0),
@@ -75,6 +76,10 @@ export function readQuery(text: string, reader: IndexReader): Query {
 /** Whether any word of the query is in the document's name or summary. */
 export function isAbout({ terms }: Query, doc: number): boolean {
   return terms.some(({ postings }) => isInHead(findPosting(postings, doc) ?? 0));
+}
+
+export function leadAt(position: number): number {
+  return 1 + (LEAD.bonus * LEAD.words) / (LEAD.words + position);
 }
 
 function shorten(text: string): string {
@@ -97,9 +102,8 @@ function correct(term: QueryTerm, reader: IndexReader, state: IndexState): void 
 }
 
 function weigh({ origin, position, term, postings }: QueryTerm, { documents }: IndexState): number {
-  const lead = 1 + (LEAD.bonus * LEAD.words) / (LEAD.words + position);
   const subject = (usageOf(term).topicality / TOPICALITY.typical) ** TOPICALITY.power;
-  return TRUST[origin] * lead * subject * rarityIn(documents, term, postings) ** RARITY_POWER;
+  return TRUST[origin] * leadAt(position) * subject * rarityIn(documents, term, postings);
 }
 
 function phrasesOf(sequence: QueryTerm[]): Query["phrases"] {

@@ -6,10 +6,10 @@ import { WORD_TABLE } from "./word-table.js";
  * A few dozen skills cannot tell a rare word from a common one, so each library is pooled with this many
  * imaginary skills that use words as public ones do.
  */
-const PRIOR_DOCUMENTS = { texts: 200, summaries: 20 };
+const PRIOR_DOCUMENTS = { texts: 300, summaries: 30 };
 
 /** Long bodies mention nearly every word, so the summaries that have a word also show how well it tells skills apart. */
-const SUMMARY_SHARE = 0.35;
+const SUMMARY_SHARE = 0.45;
 
 /** How public skills use a word. */
 export interface WordFrequency {

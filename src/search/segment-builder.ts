@@ -6,9 +6,10 @@ import { addPair, createPairFilter, hashPair } from "./pair-filter.js";
 import { createPosting, type Postings } from "./postings.js";
 import { sectionsOf } from "./sections.js";
 import { Vocabulary } from "./vocabulary.js";
+import { type Wording, wordingOf } from "./wording.js";
 
 /** What one occurrence counts for in each field of typical length. */
-const WEIGHT = { name: 2.5, summary: 1, use: 0.4, heading: 0.25, prose: 0.1, code: 0.05 };
+const WEIGHT = { name: 2.6, summary: 1, use: 0.4, heading: 0.25, prose: 0.12, code: 0.07 };
 
 /**
  * BM25's length normalisation. The typical lengths are constants, not a library's averages, so a document's
@@ -17,13 +18,13 @@ const WEIGHT = { name: 2.5, summary: 1, use: 0.4, heading: 0.25, prose: 0.1, cod
 const LENGTH = {
   name: { typical: 3, strength: 0.3 },
   summary: { typical: 28, strength: 0.5 },
-  body: { typical: 900, strength: 0.8 },
+  body: { typical: 900, strength: 0.85 },
   /** A field of their own, so that many reference pages do not thin out the body. */
   headings: { typical: 200, strength: 0.5 },
 };
 
 /** BM25's k1: the weighted count at which a term has half its greatest impact. */
-const SATURATION = 1.2;
+const SATURATION = 0.9;
 
 /** Characters indexed. The rest of a longer field is not searched. */
 const MAX_BODY = 100_000;
@@ -36,6 +37,7 @@ export interface Profile {
   /** The terms that its name and summary have only in an exclusion. */
   ruledOut: string[];
   pairs: Uint8Array;
+  wording: Wording;
 }
 
 /** The terms of one stretch of text, as a range of the document's. */
@@ -82,6 +84,7 @@ export class SegmentBuilder {
       nameTerms: [...new Set(termsOf(name))],
       ruledOut: [...new Set(ruledOut)],
       pairs: this.#pairsIn([...head, ...body]),
+      wording: wordingOf(name, description.wanted),
     };
   }
 

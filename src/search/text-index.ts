@@ -9,7 +9,7 @@ export type { Evidence, IndexChange, Match, RankOptions, SearchDocument } from "
 export { type MatchedField, matchedFields } from "./matched-fields.js";
 
 /** Raise this when the tables or the analysis change: stored indexes are then rebuilt. */
-export const INDEX_FORMAT = 8;
+export const INDEX_FORMAT = 9;
 
 /** The searchable text of a library, in SQLite. */
 export class TextIndex {

@@ -222,3 +222,12 @@ test.each([
 ])("%j is refused", async (request) => {
   await expect(learn(library().catalog, request)).rejects.toMatchObject({ code: "INVALID_ARGUMENT" });
 });
+
+test("a prompt that comes again passes a never-used skill that shares a word with it", async () => {
+  const { box, catalog } = library();
+  writeFiles(box.home, { ".agents/skills/time-off/SKILL.md": skillText("time-off", "Books annual leave.") });
+  expect(await firstFor(catalog, BOAT)).not.toBe("tide-tables");
+  await teach(catalog, [[BOAT, "tide-tables"]]);
+  expect(await firstFor(catalog, BOAT)).toBe("tide-tables");
+  expect(await firstFor(catalog, "book leave for tomorrow")).toBe("time-off");
+});

@@ -180,3 +180,44 @@ test("every word of the table is found in it, and no other", () => {
   expect(["", "zzzzzz", "aaaq", "部署"].filter(isCommon)).toEqual([]);
   expect(usageOf("pdf").topicality).toBeGreaterThan(usageOf("line").topicality);
 });
+
+describe("wording", () => {
+  const first = (documents, query) => {
+    // In both orders, since of two equals the earlier wins.
+    const winners = [documents, documents.toReversed()].map((each) => indexOf(each).names(query)[0]);
+    return winners[0] === winners[1] ? winners[0] : "a tie";
+  };
+
+  test("the description that says it in the same words wins, stop words included", () => {
+    const documents = [
+      document("export", "Converts Markdown to a spreadsheet."),
+      document("import", "Converts a spreadsheet to Markdown."),
+    ];
+    expect(first(documents, "turn this spreadsheet to markdown")).toBe("import");
+    expect(first(documents, "markdown to a spreadsheet, please")).toBe("export");
+  });
+
+  test("a whole clause beats the same words in several", () => {
+    const documents = [
+      document("whole", "Pottery: 'kiln for glaze', 'wheel with clay'."),
+      document("split", "Pottery: 'kiln for clay', 'wheel with glaze'."),
+    ];
+    expect(first(documents, "glaze cracked, pottery came out of my kiln")).toBe("whole");
+  });
+
+  test("a word earns something for its relative", () => {
+    const documents = [document("one", "Release verification."), document("two", "Release announcements.")];
+    expect(first(documents, "verify release")).toBe("one");
+  });
+
+  test("two stop words alone earn nothing", () => {
+    const { matches } = indexOf([document("kiln-log", "Keeps track of the kiln.")]);
+    expect(matches("heat of the old kiln")[0].evidence.phrases).toEqual([]);
+  });
+
+  test("a camelCase name that the library knows counts about as one word", () => {
+    const { matches } = indexOf([document("forge", "Works with GitHub."), ...filler(20)]);
+    const points = Object.fromEntries(matches("use GitHub")[0].evidence.words.map((w) => [w.word, w.points]));
+    expect(points.git + points.hub).toBeLessThan(points.github);
+  });
+});

@@ -149,8 +149,8 @@ test("words under 'When to use' count more than a heading, prose or code", () =>
       document(name, "", { body: `${body}\n${"word ".repeat(4)}` }),
     ),
   );
-  // The comment in code is no heading, and scores too little to be shown.
-  expect(names("kiln")).toEqual(["use", "heading", "prose"]);
+  // The comment in code is no heading.
+  expect(names("kiln")).toEqual(["use", "heading", "prose", "code"]);
 });
 
 test("the sections of any body hold all its words", () => {

@@ -15,7 +15,7 @@ export interface Floor {
   /** Results end where the score falls below this share of the best. */
   shareOfBest: number;
 }
-export const WORD_FLOOR: Floor = { significance: 0.18, sizePower: 0.3, shareOfBest: 0.3 };
+export const WORD_FLOOR: Floor = { significance: 0.18, sizePower: 0.26, shareOfBest: 0.3 };
 /** It falls faster, since in a tiny library a paraphrase that shares no word has only its meaning to go on. */
 export const FUSED_FLOOR: Floor = { significance: 0.31, sizePower: 0.58, shareOfBest: 0.4 };
 
@@ -27,7 +27,8 @@ export function* floor(query: Query, ranked: Iterable<ScoredDocument>, level: Fl
   for (const scored of ranked) {
     if (!best && !isAnswer(query, scored, level)) return;
     best ??= scored;
-    if (scored !== best && !scored.exact && scored.score < level.shareOfBest * best.score) return;
+    const isFarBehind = scored.score < level.shareOfBest * best.score;
+    if (isFarBehind && scored !== best && !scored.exact && !scored.isRecalled) return;
     yield matchOf(query, scored);
   }
 }
@@ -37,8 +38,8 @@ function isAnswer(query: Query, best: ScoredDocument, level: Floor): boolean {
 }
 
 export function significanceNeeded(query: Query, best: ScoredDocument, level: Floor): number {
-  if (best.exact || best.isAnswer || holdsKeywords(query, best.doc) || answersBriefQuestion(query, best.doc))
-    return 0;
+  if (best.exact || best.isAnswer || best.isRecalled) return 0;
+  if (holdsKeywords(query, best.doc) || answersBriefQuestion(query, best.doc)) return 0;
   const size = Math.min(1, query.index.documents / LARGE_LIBRARY);
   return Math.max(LEAST_SIGNIFICANCE, level.significance * size ** level.sizePower);
 }
@@ -53,7 +54,7 @@ function matchOf(query: Query, scored: ScoredDocument): Match {
   };
 }
 
-function wordsIn({ terms }: Query, { doc, nameTerms }: ScoredDocument): WordEvidence[] {
+function wordsIn({ terms }: Query, { doc, nameTerms, relatives }: ScoredDocument): WordEvidence[] {
   const words: WordEvidence[] = [];
   for (const { term, word, typed, postings, weight } of terms) {
     const posting = findPosting(postings, doc);
@@ -61,5 +62,5 @@ function wordsIn({ terms }: Query, { doc, nameTerms }: ScoredDocument): WordEvid
     const field = nameTerms.includes(term) ? "name" : isInHead(posting) ? "summary" : "body";
     words.push({ word, typed, field, points: weight * impactOf(posting) });
   }
-  return words;
+  return [...words, ...relatives];
 }

@@ -8,20 +8,20 @@ import type { ScoredDocument } from "./score.js";
 export interface LearnedMatch {
   /** On the scale of word points. */
   points: number;
+  /** The share of them that counts against a document that was never used. */
+  certainty: number;
   words: string[];
 }
 
 /** The documents that something was learned about, with 0 points if the query is unlike its past ones. */
 export type LearnedMatches = ReadonlyMap<number, LearnedMatch>;
 
-/** Against a document that was never used, this many points count in full, and half as many count a quarter. */
-const FULL_POINTS = 55;
 /** What a point is worth in the scores of a search by meaning. */
-const POINT_IN_SIMILARITY = 0.045;
+const POINT_IN_SIMILARITY = 0.028;
 /** The points at which past queries alone make a document as likely to fit as not. */
-const EVEN_POINTS = 9;
-/** With this many, the query has an answer even if it shares no word with any description. */
-const ANSWER_POINTS = 3;
+const EVEN_POINTS = 16;
+/** With this many, a document is shown even if its description shares no word with the query. */
+const ANSWER_POINTS = 2;
 
 /** So that `gather` also puts forward the documents that only past queries speak for. */
 export function withLearnedPoints(points: Float32Array, learned: LearnedMatches): Float32Array {
@@ -41,10 +41,10 @@ export function applyLearned(
 ): ScoredDocument[] {
   const isUsed = ({ doc, exact }: ScoredDocument) => !exact && learned.has(doc);
   const used = batch.filter(isUsed).map((scored) => {
-    const points = learned.get(scored.doc)?.points ?? 0;
+    const { points = 0, certainty = 0 } = learned.get(scored.doc) ?? {};
     const pointValue = scored.similarity === undefined ? 1 : POINT_IN_SIMILARITY;
     const withShare = (share: number) => scored.score + pointValue * points * share;
-    return { scored, points, order: withShare(1), place: withShare(Math.min(1, points / FULL_POINTS)) };
+    return { scored, points, order: withShare(1), place: withShare(certainty) };
   });
   const places = used.map(({ place }) => place).sort((a, b) => b - a);
   const reordered = used
@@ -54,7 +54,7 @@ export function applyLearned(
       if (points < ANSWER_POINTS) return placed;
       const byPastQueries = 1 / (1 + (EVEN_POINTS / points) ** 4);
       const confidence = Math.max(byPastQueries, scored.confidence ?? confidenceOf(query, placed));
-      return { ...placed, confidence, isAnswer: true };
+      return { ...placed, confidence, isRecalled: true };
     });
   return [...batch.filter((scored) => !isUsed(scored)), ...reordered];
 }

@@ -1,47 +1,54 @@
-// Stage 2: adds what phrases and the name earn to a document's word points, and takes off what is ruled out.
+// Stage 2: adds what phrases, wording and the name earn to a document's word points, and takes off what is ruled out.
 
-import type { Evidence } from "../document.js";
+import type { Evidence, WordEvidence } from "../document.js";
 import { hasPair } from "../pair-filter.js";
 import { findPosting, isInHead } from "../postings.js";
 import type { Query } from "../query.js";
 import type { QueryTerm } from "../query-terms.js";
 import { usageOf } from "../rarity.js";
 import type { Profile } from "../segment-builder.js";
+import { echoesOf } from "./echo.js";
 
 /** A phrase earns this share of the weight of its lighter word. */
-const PHRASE_BONUS = 0.35;
+const PHRASE_BONUS = 0.3;
 /** What a score is raised by when the query holds the whole name. */
 const NAME_BONUS = 0.25;
 
 /** A word that one side rules out costs this share of its weight. */
-const PENALTY = { inDescription: 0.2, inQuery: 0.3 };
+const PENALTY = { inDescription: 0.25, inQuery: 0.3 };
 
 export interface ScoredDocument extends Omit<Evidence, "words"> {
   doc: number;
   score: number;
   nameTerms: string[];
+  /** Words of the query that the description lacks, but has a relative of. */
+  relatives: WordEvidence[];
   /** Set by a stage that knows more than the words do. The floor then goes by it too. */
   confidence?: number;
   /** Whether the query has an answer, whatever the confidence. */
   isAnswer?: boolean;
+  /** Whether queries like this one led to it before. Its score understates that, so the floor keeps it. */
+  isRecalled?: boolean;
 }
 
 /** Keeps the order of `docs`. */
 export function score(query: Query, points: Float32Array, docs: number[]): ScoredDocument[] {
   const asked = new Set(query.terms.map(({ term }) => term));
   const profiles = query.reader.profiles(docs);
+  const echoOf = echoesOf(query);
   const scored: ScoredDocument[] = [];
   for (const [at, doc] of docs.entries()) {
     const profile = profiles[at];
     if (!profile) continue;
-    const { nameTerms, pairs } = profile;
-    const phrases = phrasesIn(query, doc, pairs);
+    const { nameTerms, pairs, wording } = profile;
+    const { phrases: echoed, relatives } = echoOf(doc, wording);
+    const phrases = [...phrasesIn(query, doc, pairs), ...echoed];
     const exact = findPosting(query.named.loose, doc) !== undefined;
     const nameShare = exact ? 1 : shareOfName(nameTerms, asked);
     const ruledOut = conflictsOf(query, doc, profile);
-    const sum = Math.max(0, (points[doc] ?? 0) + sumOf(phrases) + sumOf(ruledOut));
+    const sum = Math.max(0, (points[doc] ?? 0) + sumOf(relatives) + sumOf(phrases) + sumOf(ruledOut));
     const raised = sum * (1 + NAME_BONUS * nameShare ** 2);
-    scored.push({ doc, score: raised, exact, phrases, ruledOut, nameShare, nameTerms });
+    scored.push({ doc, score: raised, exact, phrases, ruledOut, nameShare, nameTerms, relatives });
   }
   return scored;
 }
