@@ -19,6 +19,7 @@ export function collapseSpace(text: string): string {
 /** At most `length` characters, the last being an ellipsis if any were cut. */
 export function clip(text: string, length: number): string {
   if (text.length <= length) return text;
+  if (!/[\ud800-\udbff]/.test(text)) return `${text.slice(0, length - 1).trimEnd()}…`;
   const chars = Array.from(text.slice(0, 2 * length + 1));
   return chars.length <= length
     ? text

@@ -3,6 +3,7 @@
 
 import { readPrompt } from "../../src/hook/prompt.js";
 import { candidatesFor, worthHinting } from "../../src/hook/route.js";
+import { chanceSignals } from "../../src/search/chance.js";
 import { confidenceSignals, MIN_CONFIDENCE } from "../../src/search/confidence.js";
 import { logistic } from "../../src/search/logistic.js";
 import { fitLogistic, type Model } from "../search/logistic-regression.js";
@@ -59,7 +60,10 @@ async function trialsOf(libraries: TestedLibrary[]): Promise<Trial[]> {
               ({ record, doc = 0, score, evidence }) => ({
                 label: labels.get(record.sourcePath) ?? record.id,
                 score,
-                signals: confidenceSignals(query, { doc, score, phrases: evidence?.phrases ?? [] }),
+                signals: confidenceSignals(
+                  query,
+                  chanceSignals(query, { doc, score, phrases: evidence?.phrases ?? [] }),
+                ),
               }),
             );
           }

@@ -8,7 +8,7 @@ import { INDEX_FORMAT, TextIndex } from "../search/text-index.js";
 import type { PartState } from "./parts.js";
 
 /** Raise this when the tables, the records or the parser's results change. The index then starts afresh. */
-const STORE_FORMAT = 3;
+const STORE_FORMAT = 4;
 
 const TABLES = `
   CREATE TABLE parts (name TEXT PRIMARY KEY, state TEXT NOT NULL);
@@ -18,7 +18,7 @@ const TABLES = `
   CREATE TABLE records (
     row INTEGER PRIMARY KEY, part TEXT NOT NULL, id TEXT NOT NULL, type TEXT NOT NULL, folded_name TEXT NOT NULL,
     is_copy INTEGER NOT NULL, project TEXT, precedence INTEGER NOT NULL, doc INTEGER NOT NULL, json TEXT NOT NULL);
-  CREATE INDEX records_by_doc ON records (doc);
+  CREATE INDEX records_by_doc ON records (doc, precedence, id);
   CREATE INDEX records_by_type ON records (type, is_copy, id, project, doc);
   CREATE INDEX records_by_name ON records (folded_name);
   CREATE TABLE ids (folded_id TEXT, row INTEGER, PRIMARY KEY (folded_id, row)) WITHOUT ROWID;

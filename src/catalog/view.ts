@@ -149,12 +149,15 @@ export class CatalogView {
     const rows = this.store
       .sql(`SELECT project, json FROM records WHERE ${condition} ORDER BY precedence, id`)
       .all(...values);
-    const records: Capability[] = rows
-      .filter((row) => this.nearness(row.project) >= 0)
+    const near = rows.filter((row) => this.nearness(row.project) >= 0);
+    const factsOf = (id: string) => this.agentFacts(id);
+    // As it is for nearly every search result.
+    if (near.length === 1) return [obeyingSwitches(JSON.parse(near[0].json), factsOf)];
+    const records: Capability[] = near
       .sort((a, b) => this.nearness(a.project) - this.nearness(b.project))
       .map((row) => JSON.parse(row.json));
     return Array.from(groupBy(records, ({ id }) => id).values(), (group) =>
-      obeyingSwitches(mergeScopes(group), (id) => this.agentFacts(id)),
+      obeyingSwitches(mergeScopes(group), factsOf),
     );
   }
 

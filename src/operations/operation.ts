@@ -61,11 +61,12 @@ async function withCurrentIndex<Args extends unknown[], Result>(
   args: Args,
   dryRun: boolean,
 ): Promise<Result> {
+  if (rescan === undefined) return run(catalog, ...args);
   const ledger = libraryLedger(catalog.context);
   // What a killed process left half done must not be planned from.
   if (rescan === "around" && !dryRun) recover(ledger);
   if (rescan === "before" || rescan === "around") await catalog.rescan();
-  if (rescan === undefined || rescan === "before" || dryRun) return run(catalog, ...args);
+  if (rescan === "before" || dryRun) return run(catalog, ...args);
 
   const [firstNewId, wasUnfinished] = [nextId(ledger), isOccupied(journalPath(ledger))];
   const result = await run(catalog, ...args);

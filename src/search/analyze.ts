@@ -25,7 +25,18 @@ const PLAIN_WORD = new RegExp(`^[A-Za-z0-9][a-z0-9]{0,${MAX_WORD_LENGTH - 1}}$`)
 
 /** Runs of letters and digits. In scripts without spaces, a change of script also ends a run. */
 export function splitWords(text: string): string[] {
-  return (NON_ASCII.test(text) ? text.normalize("NFKC") : text).match(WORD) ?? [];
+  return normalized(text).match(WORD) ?? [];
+}
+
+/** Reads no further than the first word that passes. */
+export function hasWord(text: string, passes: (word: string) => boolean): boolean {
+  const normal = normalized(text);
+  for (let from = 0; ; ) {
+    WORD.lastIndex = from;
+    const word = WORD.exec(normal)?.[0];
+    from = WORD.lastIndex;
+    if (word === undefined || passes(word)) return word !== undefined;
+  }
 }
 
 /**
@@ -82,6 +93,10 @@ export function nameTerms(name: string): { written: string; loose: string } {
   // As JSON, because SQLite would cut a name at a NUL and merge unpaired surrogates.
   const written = JSON.stringify(name.trim().normalize("NFKC").toLowerCase());
   return { written: `=${written}`, loose: `~${simplify(splitWords(name).join("")) || written}` };
+}
+
+function normalized(text: string): string {
+  return NON_ASCII.test(text) ? text.normalize("NFKC") : text;
 }
 
 function caseParts(word: string): string[] {

@@ -5,7 +5,6 @@ import { logistic } from "./logistic.js";
 import { findPosting, impactOf, isInHead } from "./postings.js";
 import type { Query } from "./query.js";
 import { isOwn, isStated, type QueryTerm, TRUST } from "./query-terms.js";
-import { usageOf } from "./rarity.js";
 import type { ScoredDocument } from "./stages/score.js";
 
 /** A logistic regression on `chanceSignals`, fitted by bench/search/fit.ts. */
@@ -26,11 +25,15 @@ const MIN_TOPICALITY = 2 ** -4;
 /** A question of this many words is brief. In a library this small, words this rare seldom match by chance. */
 const BRIEF = { words: 2, documents: 100, publicShare: 2 ** -4 };
 
-export type Judged = Pick<ScoredDocument, "doc" | "score" | "phrases">;
+type Judged = Pick<ScoredDocument, "doc" | "score" | "phrases">;
 
 /** The probability that the match is more than chance. */
-export function significanceOf(query: Query, scored: ScoredDocument): number {
-  return scored.exact ? 1 : logistic(MODEL, chanceSignals(query, scored));
+export function significanceOf(
+  query: Query,
+  scored: ScoredDocument,
+  signals = chanceSignals(query, scored),
+): number {
+  return scored.exact ? 1 : logistic(MODEL, signals);
 }
 
 export function chanceSignals(query: Query, { doc, score, phrases }: Judged) {
@@ -40,7 +43,7 @@ export function chanceSignals(query: Query, { doc, score, phrases }: Judged) {
   let shared = 0;
   for (const term of query.terms) {
     const trust = TRUST[term.origin];
-    const { share, topicality } = usageOf(term.term);
+    const { share, topicality } = term.usage;
     const posting = findPosting(term.postings, doc);
     if (isOwn(term)) subject += trust * topicality;
     if (posting === undefined) continue;
@@ -72,7 +75,7 @@ export function holdsKeywords({ isKeywords, terms }: Query, doc: number): boolea
   if (stated.length === 0 || postings.length < stated.length) return false;
   return (
     postings.every(isInHead) ||
-    stated.some(({ origin, term }) => origin !== "corrected" && usageOf(term).topicality >= MIN_TOPICALITY)
+    stated.some(({ origin, usage }) => origin !== "corrected" && usage.topicality >= MIN_TOPICALITY)
   );
 }
 
@@ -82,9 +85,9 @@ export function answersBriefQuestion({ terms, index }: Query, doc: number): bool
   if (stated.length > BRIEF.words) return false;
   if (terms.some(({ origin, postings }) => origin === "symptom" && isInHead(findPosting(postings, doc) ?? 0)))
     return true;
-  const isTelling = ({ term, postings }: QueryTerm) =>
-    usageOf(term).share <= BRIEF.publicShare &&
-    usageOf(term).topicality >= MIN_TOPICALITY &&
+  const isTelling = ({ usage, postings }: QueryTerm) =>
+    usage.share <= BRIEF.publicShare &&
+    usage.topicality >= MIN_TOPICALITY &&
     findPosting(postings, doc) !== undefined;
   return index.documents <= BRIEF.documents && stated.length > 0 && stated.every(isTelling);
 }

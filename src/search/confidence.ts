@@ -1,10 +1,9 @@
 // How likely it is that a document fits the query, and is not just the nearest that the library has.
 
-import { chanceSignals, type Judged, significanceOf } from "./chance.js";
+import { chanceSignals, significanceOf } from "./chance.js";
 import { logistic } from "./logistic.js";
 import type { Query } from "./query.js";
 import { isOwn, TRUST } from "./query-terms.js";
-import { usageOf } from "./rarity.js";
 import type { ScoredDocument } from "./stages/score.js";
 
 /** From here up a result counts as fitting, as an unasked hint must. */
@@ -24,24 +23,27 @@ const CROWDING = { documents: 3000, most: 1.5 };
 
 export function confidenceOf(query: Query, scored: ScoredDocument): number {
   const crowding = Math.min(CROWDING.most, query.index.documents / CROWDING.documents);
+  const ofChance = chanceSignals(query, scored);
   return Math.min(
-    logistic(MODEL, confidenceSignals(query, scored)),
-    significanceOf(query, scored) ** crowding,
+    logistic(MODEL, confidenceSignals(query, ofChance)),
+    significanceOf(query, scored, ofChance) ** crowding,
   );
 }
 
-export function confidenceSignals(query: Query, judged: Judged) {
+export function confidenceSignals(
+  query: Query,
+  { score, shared, phrases }: ReturnType<typeof chanceSignals>,
+) {
   const { documents } = query.index;
   let length = 0;
   let field = 0;
   for (const term of query.terms.filter(isOwn)) {
     const trust = TRUST[term.origin];
-    const { share } = usageOf(term.term);
+    const { share } = term.usage;
     const shareHere = (term.postings.length + PRIOR_DOCUMENTS * share) / (documents + PRIOR_DOCUMENTS);
     length += trust;
     field += trust * Math.log(shareHere / share);
   }
-  const { score, shared, phrases } = chanceSignals(query, judged);
   return {
     score,
     shared,

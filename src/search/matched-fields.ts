@@ -1,4 +1,4 @@
-import { splitWords, termOf, termsOf } from "./analyze.js";
+import { hasWord, termOf, termsOf } from "./analyze.js";
 import type { Evidence, SearchDocument } from "./document.js";
 import { memoize } from "./memoize.js";
 
@@ -17,6 +17,6 @@ export function matchedFields(
   const wanted = new Set(inHead ?? termsOf(query));
   const isWanted = (word: string) => termsOfWord(word).some((term) => wanted.has(term));
   return FIELDS.filter(
-    (field) => (field === "name" && evidence?.exact) || splitWords(String(document[field])).some(isWanted),
+    (field) => (field === "name" && evidence?.exact) || hasWord(String(document[field]), isWanted),
   );
 }

@@ -5,7 +5,7 @@ import { isForeign, isHiragana, isUnspaced, simplify, termOf, tokensOfWord } fro
 import { translate } from "./glossary.js";
 import { memoize } from "./memoize.js";
 import { NO_POSTINGS, type Postings } from "./postings.js";
-import { isCommon } from "./rarity.js";
+import { isCommon, UNLISTED, type WordFrequency } from "./rarity.js";
 
 /** How far a term is trusted, by where it comes from. */
 export const TRUST = {
@@ -46,7 +46,9 @@ export interface QueryTerm {
   /** The camelCase word that it is a part of. */
   whole?: QueryTerm;
   position: number;
+  /** These three are set once the term is looked up. */
   postings: Postings;
+  usage: WordFrequency;
   weight: number;
 }
 
@@ -55,15 +57,17 @@ export function createTerm(
   origin: QueryTerm["origin"],
   position: number,
   typed?: string,
+  term = termOf(word),
 ): QueryTerm {
   return {
-    term: termOf(word),
+    term,
     word,
     origin,
     typed,
     whole: undefined,
     position,
     postings: NO_POSTINGS,
+    usage: UNLISTED,
     weight: 0,
   };
 }
@@ -76,16 +80,8 @@ export function typedTerms(words: string[]): QueryTerm[] {
     let whole: QueryTerm | undefined;
     for (const { token, term } of analysed(word)) {
       const origin = isHiragana(token) ? "particles" : isUnspaced(token) ? "characters" : "typed";
-      const entry = seen.get(term) ?? {
-        term,
-        word: token,
-        origin,
-        typed: undefined,
-        whole,
-        position: sequence.length,
-        postings: NO_POSTINGS,
-        weight: 0,
-      };
+      const entry = seen.get(term) ?? createTerm(token, origin, sequence.length, undefined, term);
+      if (!seen.has(term)) entry.whole = whole;
       if (origin === "typed") whole ??= entry;
       seen.set(term, entry);
       sequence.push(entry);
@@ -153,8 +149,10 @@ function abbreviationTerms(sequence: QueryTerm[]): QueryTerm[] {
     const phrase = PHRASES_BY_INITIALS.get(word) ?? PHRASES_BY_INITIALS.get(word.replace(/s$/, ""));
     if (phrase) return phrase.words.map((each) => createTerm(each, "expanded", position, word));
     if (!PHRASE_STARTS.has(word)) return [];
-    return PHRASES.filter(({ words }) =>
-      words.every((each, offset) => sequence[at + offset]?.term === termOf(each)),
+    return PHRASES.filter(
+      ({ words }) =>
+        words[0] === word &&
+        words.every((each, offset) => sequence[at + offset]?.term === analysed(each)[0]?.term),
     ).map(({ initials, words }) => createTerm(initials, "initials", position, words.join(" ")));
   });
 }

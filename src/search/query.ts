@@ -60,12 +60,14 @@ export function readQuery(text: string, reader: IndexReader): Query {
   for (const [at, term] of all.entries()) term.postings = lists[at] ?? NO_POSTINGS;
   for (const term of terms) if (term.whole?.postings.length) term.origin = "part";
   for (const term of terms.filter(looksMistyped).slice(0, MAX_CORRECTIONS)) correct(term, reader, state);
-  for (const term of all) term.weight = weigh(term, state);
+  // Most guesses at a compound find nothing, and later stages need not see them.
+  const kept = distinct(terms).filter(({ origin, postings }) => origin !== "joined" || postings.length > 0);
+  for (const term of [...kept, ...refused]) weigh(term, state);
   return {
     reader,
     index: state,
     words,
-    terms: distinct(terms),
+    terms: kept,
     refused,
     isKeywords: words.every((word) => analysed(word).length > 0),
     phrases: phrasesOf(sequence),
@@ -101,9 +103,11 @@ function correct(term: QueryTerm, reader: IndexReader, state: IndexState): void 
   }
 }
 
-function weigh({ origin, position, term, postings }: QueryTerm, { documents }: IndexState): number {
-  const subject = (usageOf(term).topicality / TOPICALITY.typical) ** TOPICALITY.power;
-  return TRUST[origin] * leadAt(position) * subject * rarityIn(documents, term, postings);
+function weigh(term: QueryTerm, { documents }: IndexState): void {
+  term.usage = usageOf(term.term);
+  const subject = (term.usage.topicality / TOPICALITY.typical) ** TOPICALITY.power;
+  term.weight =
+    TRUST[term.origin] * leadAt(term.position) * subject * rarityIn(documents, term.usage, term.postings);
 }
 
 function phrasesOf(sequence: QueryTerm[]): Query["phrases"] {

@@ -19,7 +19,7 @@ export interface WordFrequency {
   topicality: number;
 }
 
-const UNLISTED: WordFrequency = { share: 2 ** -10, topicality: 2 ** -3 };
+export const UNLISTED: WordFrequency = { share: 2 ** -10, topicality: 2 ** -3 };
 
 export const usageOf = memoize(lookUp);
 
@@ -28,8 +28,11 @@ export function isCommon(term: string): boolean {
 }
 
 /** Inverse document frequency in a library of `documents`, partly over whole texts and partly over summaries. */
-export function rarityIn(documents: number, term: string, postings: Postings): number {
-  const { share, topicality } = usageOf(term);
+export function rarityIn(
+  documents: number,
+  { share, topicality }: WordFrequency,
+  postings: Postings,
+): number {
   const pooled = (holders: number, publicShare: number, imagined: number) =>
     Math.log((documents + imagined + 1) / (holders + imagined * publicShare + 0.5));
   const anywhere = pooled(postings.length, share, PRIOR_DOCUMENTS.texts);

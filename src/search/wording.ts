@@ -47,11 +47,6 @@ export function isSearched(code: number): boolean {
   return (code & 1) === 1;
 }
 
-/** One number for two words in this order. */
-export function pairCode(first: number, second: number): number {
-  return (Math.imul(first, 31) + second) >> 1;
-}
-
 /** Of 30 bits, which V8 keeps as a key without allocating. */
 function smallHash(text: string): number {
   return hashTerm(text) >>> 2;

@@ -4,10 +4,9 @@ import type { Evidence, WordEvidence } from "../document.js";
 import { hasPair } from "../pair-filter.js";
 import { findPosting, isInHead } from "../postings.js";
 import type { Query } from "../query.js";
-import type { QueryTerm } from "../query-terms.js";
 import { usageOf } from "../rarity.js";
 import type { Profile } from "../segment-builder.js";
-import { echoesOf } from "./echo.js";
+import { Echoes } from "./echo.js";
 
 /** A phrase earns this share of the weight of its lighter word. */
 const PHRASE_BONUS = 0.3;
@@ -35,14 +34,15 @@ export interface ScoredDocument extends Omit<Evidence, "words"> {
 export function score(query: Query, points: Float32Array, docs: number[]): ScoredDocument[] {
   const asked = new Set(query.terms.map(({ term }) => term));
   const profiles = query.reader.profiles(docs);
-  const echoOf = echoesOf(query);
+  const echoes = new Echoes(query);
   const scored: ScoredDocument[] = [];
   for (const [at, doc] of docs.entries()) {
     const profile = profiles[at];
     if (!profile) continue;
     const { nameTerms, pairs, wording } = profile;
-    const { phrases: echoed, relatives } = echoOf(doc, wording);
-    const phrases = [...phrasesIn(query, doc, pairs), ...echoed];
+    const phrases = phrasesIn(query, doc, pairs);
+    echoes.addPhrases(wording, phrases);
+    const relatives = echoes.relativesIn(doc, wording);
     const exact = findPosting(query.named.loose, doc) !== undefined;
     const nameShare = exact ? 1 : shareOfName(nameTerms, asked);
     const ruledOut = conflictsOf(query, doc, profile);
@@ -70,13 +70,15 @@ function conflictsOf({ terms, refused }: Query, doc: number, { ruledOut }: Profi
 }
 
 function phrasesIn({ phrases }: Query, doc: number, pairs: Uint8Array): Evidence["phrases"] {
-  const has = ({ postings }: QueryTerm) => findPosting(postings, doc) !== undefined;
-  return phrases
-    .filter(({ first, second, hash }) => hasPair(pairs, hash) && has(first) && has(second))
-    .map(({ first, second }) => ({
-      phrase: `${first.word} ${second.word}`,
-      points: PHRASE_BONUS * Math.min(first.weight, second.weight),
-    }));
+  const found: Evidence["phrases"] = [];
+  for (const { first, second, hash } of phrases) {
+    if (hasPair(pairs, hash) && findPosting(first.postings, doc) && findPosting(second.postings, doc))
+      found.push({
+        phrase: `${first.word} ${second.word}`,
+        points: PHRASE_BONUS * Math.min(first.weight, second.weight),
+      });
+  }
+  return found;
 }
 
 /** Rare words count for more: `azure-blob-guide` is mostly `blob`. */
