@@ -44,7 +44,11 @@ async function bundle(options) {
 /** The libraries and the full command line, in pieces that load when they are needed. */
 export function bundleModules(entries) {
   return bundle({
-    entryPoints: entries.map((entry) => ({ in: `build/${entry}.js`, out: entry })),
+    entryPoints: [
+      ...entries.map((entry) => ({ in: `build/${entry}.js`, out: entry })),
+      // Beside the pieces, since it is started from whichever holds segment-thread.ts.
+      { in: "build/search/segment-worker.js", out: "segment-worker" },
+    ],
     outdir: "dist",
     format: "esm",
     splitting: true,

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { readText } from "../../src/disk/read.js";
 import { openDatabase } from "../../src/disk/sqlite.js";
+import { changeIndex } from "../../src/search/index-writer.js";
 import { TextIndex } from "../../src/search/text-index.js";
 import { positivesOf, triggerLibraries } from "../hook/libraries.js";
 import { type CorpusQuery, readQueries, readSkills, readTools } from "../support/corpus.js";
@@ -99,7 +100,9 @@ function library(entries: CatalogEntry[], trials: Trial[]): Library {
   const db = openDatabase(":memory:");
   TextIndex.create(db);
   const index = new TextIndex(db);
-  index.update({ remove: [], add: entries.map(({ document }, doc) => [doc, document]) });
+  changeIndex(db, ({ add }) => {
+    for (const [doc, { document }] of entries.entries()) add(doc, document);
+  });
   return { entries, index, trials };
 }
 

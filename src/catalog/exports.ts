@@ -16,6 +16,10 @@ import { CatalogView } from "./view.js";
 
 const ROWS_PER_PIECE = 200;
 
+/** Times in nanoseconds exceed what a JavaScript number holds, so they pass through marked strings. */
+const MARK = randomUUID();
+const MARKED_NUMBER = new RegExp(`"${MARK}(-?\\d+)"`, "g");
+
 export function exportPaths({ library }: Context) {
   return {
     capabilities: join(library, "capabilities_index.json"),
@@ -109,9 +113,9 @@ function* capabilityRows(records: Capability[]) {
   }
 }
 
-function statOf(path: string): [mtimeNs: bigint, size: number] {
+function statOf(path: string): [mtimeNs: string, size: number] {
   const stats = ifPresent(() => statSync(path, { bigint: true }));
-  return [stats?.mtimeNs ?? 0n, Number(stats?.size ?? 0)];
+  return [MARK + (stats?.mtimeNs ?? 0), Number(stats?.size ?? 0)];
 }
 
 /** `document` with `rows` in place of its empty list `key`, in pieces: as one string, a large catalog takes 500 MB. */
@@ -134,11 +138,8 @@ function* inBatches<Row>(rows: Iterable<Row>): Generator<Row[]> {
   if (batch.length > 0) yield batch;
 }
 
-/** Times in nanoseconds exceed what a JavaScript number holds, so they pass through marked strings. */
 function toJson(value: unknown): string {
-  const mark = randomUUID();
-  const text = JSON.stringify(value, (_, item) => (typeof item === "bigint" ? mark + item : item), 2);
-  return `${text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1")}\n`;
+  return `${JSON.stringify(value, null, 2).replace(MARKED_NUMBER, "$1")}\n`;
 }
 
 function* tsvPieces(rows: SkillRow[]): Generator<string> {

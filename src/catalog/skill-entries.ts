@@ -8,11 +8,11 @@ import { sha256 } from "../disk/hash.js";
 import { ifPresent } from "../disk/read.js";
 import { ABSENT, stampOf } from "../disk/stamps.js";
 import { type Diagnostic, skipped } from "../errors.js";
-import { isSkillFileName, parseSkill, readSkillBytes, revisionOf, skillBody } from "../skill/parse.js";
+import { isSkillFileName, parseSkill, readSkill, readSkillBytes, revisionOf } from "../skill/parse.js";
 import type { ArchiveOrigin } from "./archive-origins.js";
 import { ON_DEMAND, type Skill, TOP_LEVEL } from "./capability.js";
 import { markCopies } from "./copies.js";
-import type { Entry } from "./entry.js";
+import type { NumberText, Row } from "./entry.js";
 import { skillId } from "./ids.js";
 import { headingsIn } from "./pages.js";
 import type { Progress } from "./progress.js";
@@ -21,71 +21,101 @@ import type { Root } from "./roots.js";
 import { assignIds } from "./skill-ids.js";
 import type { Sighting, Survey } from "./survey.js";
 
-export interface SkillEntries {
-  entries: Entry[];
+export interface SkillRows {
+  rows: Row[];
   diagnostics: Diagnostic[];
   /** The folders whose other files were compared, to tell copies from look-alikes. */
   compared: string[];
 }
 
-export function skillEntries(
+interface Indexing {
+  readings: Readings;
+  numberText: NumberText;
+  onProgress?: Progress;
+}
+
+/** Each text is handed on as soon as it is read, since the bodies of a large library do not fit in memory together. */
+export function skillRows(
   { roots, sightings }: Survey,
   origins: Map<string, ArchiveOrigin>,
-  readings: Readings,
-  onProgress?: Progress,
-): SkillEntries {
+  { readings, numberText, onProgress }: Indexing,
+): SkillRows {
   const diagnostics: Diagnostic[] = [];
-  const found: { skill: Skill; precedence: number; headings: string[] }[] = [];
-  const groups = [...groupBy(sightings, ({ realFile, root }) => `${root.project}\0${realFile}`).values()];
+  const rows: (Row & { record: Skill })[] = [];
+  const files = Array.from(
+    groupBy(sightings, ({ realFile, root }) => `${root.project}\0${realFile}`).values(),
+    (group) => {
+      // The real folder decides the ID, so that linking a skill into an earlier store does not rename it.
+      const owner = group.find(({ viaLink }) => !viaLink) ?? group[0];
+      return { owner, group, precedence: roots.indexOf(owner.root) };
+    },
+  ).sort((a, b) => a.precedence - b.precedence);
+  for (const [index, { owner, group, precedence }] of files.entries()) {
+    const read = readSkillAt(owner, group, readings, diagnostics);
+    if (read) rows.push({ record: read.skill, precedence, doc: numberSkill(read, numberText) });
+    onProgress?.(index, files.length);
+  }
+  const skills = rows.map(({ record }) => record);
+  assignIds(skills, origins);
+  return { rows, diagnostics, compared: markCopies(skills, readings) };
+}
+
+interface ReadSkill {
+  skill: Skill;
+  headings: string[];
+  /** Absent if the file is unchanged, and so was not opened. */
+  body?: string;
+}
+
+function readSkillAt(
+  owner: Sighting,
+  group: Sighting[],
+  readings: Readings,
+  diagnostics: Diagnostic[],
+): ReadSkill | undefined {
   const readSideFile = (path: string) => {
     const stamp = stampOf(path);
     return stamp === ABSENT
       ? undefined
       : readings.get(path, stamp, () => new ConfigReader().read(path) ?? {});
   };
-  for (const [index, group] of groups.entries()) {
-    // The real folder decides the ID, so that linking a skill into an earlier store does not rename it.
-    const owner = group.find(({ viaLink }) => !viaLink) ?? group[0];
-    try {
-      const facts = readings.get(owner.file, owner.stamp, () => readFacts(owner.file));
-      if (owner.flat && !facts.hasFrontmatter) {
-        diagnostics.push(notASkill(owner.file));
-      } else {
-        diagnostics.push(...facts.diagnostics);
-        const traits = { ...facts.traits, ...sideFileTraits(dirname(owner.realFile), readSideFile) };
-        found.push({
-          skill: skillOf(owner, group, { ...facts, traits }),
-          precedence: roots.indexOf(owner.root),
-          headings: headingsOf(owner, readings),
-        });
-      }
-    } catch (error) {
-      diagnostics.push(skipped(owner.file, error));
+  try {
+    let body: string | undefined;
+    const facts = readings.get(owner.file, owner.stamp, () => {
+      const read = readFile(owner.file);
+      body = read.body;
+      return read.facts;
+    });
+    if (owner.flat && !facts.hasFrontmatter) {
+      diagnostics.push(notASkill(owner.file));
+      return undefined;
     }
-    onProgress?.(index + 1, groups.length);
+    diagnostics.push(...facts.diagnostics);
+    const traits = { ...facts.traits, ...sideFileTraits(dirname(owner.realFile), readSideFile) };
+    return {
+      skill: skillOf(owner, group, { ...facts, traits }),
+      headings: headingsOf(owner, readings),
+      body,
+    };
+  } catch (error) {
+    diagnostics.push(skipped(owner.file, error));
+    return undefined;
   }
-  const skills = found.sort((a, b) => a.precedence - b.precedence).map(({ skill }) => skill);
-  assignIds(skills, origins);
-  const compared = markCopies(skills, readings);
-  return {
-    entries: found.map(({ skill, precedence, headings }) => skillEntry(skill, precedence, headings)),
-    diagnostics,
-    compared,
-  };
 }
 
-type Facts = ReturnType<typeof readFacts>;
+type Facts = ReturnType<typeof readFile>["facts"];
 
-function readFacts(file: string) {
+function readFile(file: string) {
   const bytes = readSkillBytes(file);
   const parsed = parseSkill(bytes, file);
-  const { frontmatter, keyLines: _lines, body: _body, bodyLine: _line, ...fields } = parsed;
-  return {
+  const { frontmatter, keyLines: _lines, body, bodyLine: _line, ...fields } = parsed;
+  const facts = {
     ...fields,
     traits: traitsOf(parsed),
     revision: revisionOf(bytes),
     hasFrontmatter: frontmatter !== undefined,
   };
+  return { facts, body };
 }
 
 function headingsOf({ file, pages, pagesStamp }: Sighting, readings: Readings): string[] {
@@ -130,31 +160,22 @@ function categoryOf({ root, file, flat }: Sighting): string {
   return isNested ? first : TOP_LEVEL;
 }
 
-function skillEntry(skill: Skill, precedence: number, headings: string[]): Entry {
+function numberSkill({ skill, headings, body }: ReadSkill, numberText: NumberText): number {
   const { name, description, tags, aliases, revision, sourcePath } = skill;
   // An archive's batch says nothing about the skill, and archiving must not change how it ranks.
   const category = skill.archived || skill.category === TOP_LEVEL ? "" : skill.category;
   // On a line of its own, which `CatalogView.textKeys` leaves out: vectors do not depend on it.
   const headingsKey = headings.length > 0 ? `\n${sha256(headings.join("\n"))}` : "";
-  return {
-    record: skill,
-    precedence,
-    textKey: JSON.stringify([revision, name, category]) + headingsKey,
-    text() {
-      // Read a second time, since the bodies of a large library do not fit in memory together.
-      const bytes = ifPresent(() => readSkillBytes(sourcePath));
-      return {
-        kind: "skill",
-        name,
-        description,
-        tags,
-        aliases,
-        category,
-        body: bytes ? skillBody(bytes) : "",
-        headings,
-      };
-    },
-  };
+  return numberText(JSON.stringify([revision, name, category]) + headingsKey, () => ({
+    kind: "skill",
+    name,
+    description,
+    tags,
+    aliases,
+    category,
+    body: body ?? ifPresent(() => readSkill(sourcePath).body) ?? "",
+    headings,
+  }));
 }
 
 function notASkill(path: string): Diagnostic {
@@ -182,6 +203,6 @@ export function draftSkill(file: string): Skill {
     pages: [],
     pagesStamp: "",
   };
-  const skill = skillOf(sighting, [sighting], readFacts(file));
+  const skill = skillOf(sighting, [sighting], readFile(file).facts);
   return { ...skill, id: skillId(root.id, skill.name) };
 }

@@ -26,6 +26,8 @@ const TABLES = `
   CREATE TABLE agent_facts (part TEXT PRIMARY KEY, json TEXT NOT NULL);
   CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL);`;
 
+/** Records and posting lists are large, and would leave much of the default 4 KiB unused. */
+const PAGE_BYTES = 16 * 1024;
 const READ_WAIT_MS = 5000;
 /** Filled only as pages are read. It keeps the common words' postings at hand in a server. */
 const CACHE_KIB = 32 * 1024;
@@ -103,7 +105,9 @@ export class Store {
 
   /** All or nothing, so a failed refresh keeps the last good index. Waits `waitMs` for another writer. */
   write<T>(waitMs: number, work: () => T): T {
-    this.db.exec(`PRAGMA busy_timeout = ${waitMs}; PRAGMA synchronous = NORMAL`);
+    this.db.exec(
+      `PRAGMA busy_timeout = ${waitMs}; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -${CACHE_KIB}`,
+    );
     try {
       if (!this.isBuilt) this.useWriteAheadLog(waitMs);
       return this.transaction("BEGIN IMMEDIATE", () => {
@@ -150,7 +154,7 @@ export class Store {
   private useWriteAheadLog(waitMs: number): void {
     for (const deadline = performance.now() + waitMs; ; ) {
       try {
-        this.db.exec("PRAGMA journal_mode = WAL");
+        this.db.exec(`PRAGMA page_size = ${PAGE_BYTES}; PRAGMA journal_mode = WAL`);
         return;
       } catch (error) {
         if (!isSqliteError(error, "BUSY") || performance.now() > deadline) throw error;

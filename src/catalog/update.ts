@@ -13,13 +13,13 @@ import { type AgentFacts, agentFactsOf, pluginsOfProjects } from "./agent-facts.
 import { type ArchiveOrigin, archiveOrigins } from "./archive-origins.js";
 import { pluginEntries, serverEntries } from "./config-entries.js";
 import { treeStamp } from "./copies.js";
-import type { Entry } from "./entry.js";
+import { type Entry, rowOf } from "./entry.js";
 import { CONFIGS_PART, layoutOf, type PartState, SKILLS_PART, unindexedProject } from "./parts.js";
 import { probedTools } from "./probe/entries.js";
 import type { Progress } from "./progress.js";
 import { Readings } from "./readings.js";
 import { projectRoots, type Root, userRoots } from "./roots.js";
-import { skillEntries } from "./skill-entries.js";
+import { skillRows } from "./skill-entries.js";
 import { sourcesPath } from "./sources.js";
 import type { Store } from "./store.js";
 import { surveyRoots } from "./survey.js";
@@ -80,7 +80,7 @@ export function forgetMissingProjects(store: Store): void {
     .sql("SELECT name FROM parts WHERE name NOT IN (?, ?)")
     .all(SKILLS_PART, CONFIGS_PART)) {
     if (existsSync(name)) continue;
-    writeRecords(store, name, []);
+    writeRecords(store, name, () => ({ rows: [] }));
     new Readings(store, name).forgetUnused();
     store.sql("DELETE FROM agent_facts WHERE part = ?").run(name);
     store.sql("DELETE FROM scans WHERE part = ?").run(name);
@@ -145,12 +145,11 @@ function applyScan(store: Store, context: Context, scan: Scan, onProgress?: Prog
     Object.entries(before.compared).some(([folder, stamp]) => treeStamp(folder) !== stamp)
   ) {
     const readings = new Readings(store, part);
-    // Reading and indexing each take about half the time.
-    const skills = skillEntries(survey, origins, readings, (done, total) => onProgress?.(done >> 1, total));
+    const skills = writeRecords(store, part, (numberText) => {
+      const read = skillRows(survey, origins, { readings, numberText, onProgress });
+      return { ...read, rows: [...read.rows, ...entries.map((entry) => rowOf(entry, numberText))] };
+    });
     readings.forgetUnused();
-    writeRecords(store, part, [...skills.entries, ...entries], (done, total) =>
-      onProgress?.((total + done) >> 1, total),
-    );
     onProgress?.(1, 1);
     const compared = Object.fromEntries(skills.compared.map((folder) => [folder, treeStamp(folder)]));
     const summary: Summary = { roots: sha256(JSON.stringify(roots)), digest, compared };

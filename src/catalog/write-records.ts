@@ -1,25 +1,43 @@
 import { basename, dirname } from "node:path";
 import { unique } from "../collections.js";
 import { sha256 } from "../disk/hash.js";
-import type { SearchDocument } from "../search/text-index.js";
+import { changeIndex } from "../search/index-writer.js";
+import { withThreadedBuilder } from "../search/segment-thread.js";
 import { fold } from "../text.js";
 import { type Capability, isCopy } from "./capability.js";
-import type { Entry } from "./entry.js";
-import type { Progress } from "./progress.js";
+import type { NumberText, Row } from "./entry.js";
 import type { Store } from "./store.js";
 
-/** Makes a part's records equal to `entries`, touching only the rows and texts that differ. */
-export function writeRecords(store: Store, part: string, entries: Entry[], onProgress?: Progress): void {
-  const { docs, added } = numberTexts(store, entries);
-  writeRows(store, part, entries, docs);
-  const orphans = store
-    .sql("DELETE FROM documents WHERE doc NOT IN (SELECT doc FROM records) RETURNING doc")
-    .all();
-  if (orphans.length + added.size === 0) return;
-  store.text.update({ remove: orphans.map(({ doc }) => doc), add: textsOf(added, onProgress) });
+/** Makes a part's records equal to those that `read` gives, touching only the rows and texts that differ. */
+export function writeRecords<Read extends { rows: Row[] }>(
+  store: Store,
+  part: string,
+  read: (numberText: NumberText) => Read,
+): Read {
+  return withThreadedBuilder((builder) =>
+    changeIndex(
+      store.db,
+      ({ add, remove }) => {
+        const result = read((key, text) => {
+          const known = store.sql("SELECT doc FROM documents WHERE key = ?").get(key);
+          if (known) return known.doc;
+          const doc = Number(store.sql("INSERT INTO documents VALUES (NULL, ?)").run(key).lastInsertRowid);
+          add(doc, text());
+          return doc;
+        });
+        writeRows(store, part, result.rows);
+        const orphans = store.sql(
+          "DELETE FROM documents WHERE doc NOT IN (SELECT doc FROM records) RETURNING doc",
+        );
+        remove(orphans.all().map(({ doc }) => doc));
+        return result;
+      },
+      builder,
+    ),
+  );
 }
 
-function writeRows(store: Store, part: string, entries: Entry[], docs: Map<string, number>): void {
+function writeRows(store: Store, part: string, rows: Row[]): void {
   // By digest, since the rows of a large library would not fit in memory twice.
   const obsolete = new Map<string, number>();
   for (const stored of store
@@ -27,8 +45,8 @@ function writeRows(store: Store, part: string, entries: Entry[], docs: Map<strin
     .iterate(part)) {
     obsolete.set(sha256(`${stored.precedence} ${stored.doc} ${stored.json}`), stored.row);
   }
-  for (const { record, precedence, textKey } of entries) {
-    const [doc, json] = [docs.get(textKey), JSON.stringify(record)];
+  for (const { record, precedence, doc } of rows) {
+    const json = JSON.stringify(record);
     if (obsolete.size > 0 && obsolete.delete(sha256(`${precedence} ${doc} ${json}`))) continue;
     const { id, type, name, project = null } = record;
     const { lastInsertRowid: row } = store
@@ -45,30 +63,6 @@ function writeRows(store: Store, part: string, entries: Entry[], docs: Map<strin
       store.sql("DELETE FROM folder_names WHERE folded_name = ? AND row = ?").run(name, row);
     for (const id of foldedIds(record))
       store.sql("DELETE FROM ids WHERE folded_id = ? AND row = ?").run(id, row);
-  }
-}
-
-/** Finds each entry's document number, giving new ones to the texts that the index lacks. */
-function numberTexts(store: Store, entries: Entry[]) {
-  const docs = new Map<string, number>();
-  const added = new Map<number, Entry>();
-  for (const entry of entries) {
-    const key = entry.textKey;
-    if (docs.has(key)) continue;
-    const known = store.sql("SELECT doc FROM documents WHERE key = ?").get(key);
-    const doc =
-      known?.doc ?? Number(store.sql("INSERT INTO documents VALUES (NULL, ?)").run(key).lastInsertRowid);
-    docs.set(key, doc);
-    if (!known) added.set(doc, entry);
-  }
-  return { docs, added };
-}
-
-function* textsOf(added: Map<number, Entry>, onProgress?: Progress): Generator<[number, SearchDocument]> {
-  let done = 0;
-  for (const [doc, entry] of added) {
-    yield [doc, entry.text()];
-    onProgress?.(++done, added.size);
   }
 }
 

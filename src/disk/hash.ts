@@ -8,7 +8,7 @@ const CHUNK_BYTES = 256 * 1024;
 let chunk: Buffer | undefined;
 
 export function sha256(content: string | Uint8Array): string {
-  return startHash().update(content).digest("hex");
+  return nodeCrypto().hash("sha256", content);
 }
 
 /** The `sha256` of a file of any size. */
@@ -52,7 +52,11 @@ export function readInChunks(path: string, take: (bytes: Buffer) => void): void 
   }
 }
 
-/** Loading `node:crypto` takes 5 ms, and a search or a prompt hook hashes nothing. */
 export function startHash() {
-  return process.getBuiltinModule("node:crypto").createHash("sha256");
+  return nodeCrypto().createHash("sha256");
+}
+
+/** Loading it takes 5 ms, and a search or a prompt hook hashes nothing. */
+function nodeCrypto() {
+  return process.getBuiltinModule("node:crypto");
 }

@@ -14,6 +14,8 @@ const LANGUAGE_NAME = "[CcFf](?:\\+\\+|#)";
 
 const WORD = new RegExp([LANGUAGE_NAME, SPACED, THAI, HAN, HIRAGANA, KATAKANA, HANGUL].join("|"), "g");
 const UNSPACED = /^[\u0e01-\u0eff\u3005-\ud7a3]/;
+/** With the half-width forms, which are normalised to these. */
+const ANY_UNSPACED = /[\u0e01-\u0eff\u3005-\ud7a3\uff66-\uffdc]/;
 const NON_ASCII = /[\u0080-\uffff]/;
 const CASE_CHANGE = /(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})/;
 
@@ -71,8 +73,8 @@ export function termsOf(text: string): string[] {
   return tokensOf(text).map(termOf);
 }
 
-export function isAscii(text: string): boolean {
-  return !NON_ASCII.test(text);
+export function hasUnspaced(text: string): boolean {
+  return ANY_UNSPACED.test(text);
 }
 
 export function isUnspaced(word: string): boolean {

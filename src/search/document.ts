@@ -11,12 +11,6 @@ export interface SearchDocument {
   headings?: string[];
 }
 
-export interface IndexChange {
-  remove: number[];
-  /** Each number is higher than all before it, those of earlier changes included. */
-  add: Iterable<[doc: number, SearchDocument]>;
-}
-
 export interface Match {
   doc: number;
   /** Orders the results of one query. */

@@ -4,10 +4,10 @@
 import type { Database } from "../disk/sqlite.js";
 import { CapfindError } from "../errors.js";
 import { termOf } from "./analyze.js";
-import type { IndexChange } from "./document.js";
+import type { SearchDocument } from "./document.js";
 import { asPostings, IndexReader, type IndexState } from "./index-reader.js";
 import { joinPostings, MAX_DOC, type Postings } from "./postings.js";
-import { SegmentBuilder } from "./segment-builder.js";
+import { type Builder, type Profiles, type Segment, SegmentBuilder } from "./segment-builder.js";
 
 /** A segment stays apart while it is this many times as large as all the newer ones together. */
 const SEGMENT_RATIO = 4;
@@ -15,66 +15,80 @@ const SEGMENT_RATIO = 4;
 /** Everything is rewritten once removed documents number this share of the live ones. */
 const MAX_REMOVED_SHARE = 0.25;
 
-export const SCHEMA = `
-  CREATE TABLE text_state (version TEXT, documents INTEGER NOT NULL, last_doc INTEGER NOT NULL, removed BLOB);
-  INSERT INTO text_state VALUES ('', 0, -1, NULL);
-  CREATE TABLE text_documents (
-    doc INTEGER PRIMARY KEY, name_terms TEXT NOT NULL, ruled_out TEXT NOT NULL, pairs BLOB NOT NULL,
-    wording BLOB NOT NULL);
-  CREATE TABLE text_segments (id INTEGER PRIMARY KEY, documents INTEGER NOT NULL);
-  CREATE TABLE text_postings (
-    segment INTEGER NOT NULL, term TEXT NOT NULL, postings BLOB NOT NULL, UNIQUE (segment, term));
-  CREATE TABLE text_spellings (word TEXT PRIMARY KEY, term TEXT NOT NULL) WITHOUT ROWID`;
-
-interface Segment {
+interface StoredSegment {
   id: number;
   documents: number;
 }
 
-export function writeChange(db: Database, { remove, add }: IndexChange): void {
-  const state = new IndexReader(db).state();
-  removeDocuments(db, state, remove);
-  addDocuments(db, state, add);
-  compact(db, state);
-  const removed = state.removed.length > 0 ? state.removed : null;
-  db.prepare(
-    "UPDATE text_state SET version = hex(randomblob(8)), documents = ?, last_doc = ?, removed = ?",
-  ).run(state.documents, state.lastDoc, removed);
+export interface IndexChange {
+  /** Each number is higher than all before it, those of earlier changes included. */
+  add(doc: number, document: SearchDocument): void;
+  remove(docs: number[]): void;
 }
 
-function removeDocuments(db: Database, state: IndexState, docs: number[]): void {
+/** Call it inside a transaction. */
+export function changeIndex<T>(
+  db: Database,
+  make: (change: IndexChange) => T,
+  builder: Builder = new SegmentBuilder(),
+): T {
+  const state = new IndexReader(db).state();
+  const insert = db.prepare("INSERT INTO text_documents VALUES (?, ?, ?, ?, ?)");
+  const remember = (profiles: Profiles) => {
+    for (const [doc, { nameTerms, ruledOut, pairs, wording }] of profiles)
+      insert.run(doc, nameTerms.join(" "), ruledOut.join(" "), pairs, bytesOf(wording));
+  };
+  let added = 0;
+  const removals: number[][] = [];
+  const result = make({
+    add(doc, document) {
+      claim(state, doc);
+      remember(builder.add(doc, document));
+      added++;
+    },
+    remove: (docs) => removals.push(docs),
+  });
+
+  if (added > 0) {
+    const { profiles, segment } = builder.finish();
+    remember(profiles);
+    writeSegment(db, added, segment);
+    const learn = db.prepare("INSERT OR IGNORE INTO text_spellings VALUES (?, ?)");
+    for (const word of segment.spellings) learn.run(word, termOf(word));
+    state.documents += added;
+  }
+  if (added + removeDocuments(db, state, removals.flat()) === 0) return result;
+  compact(db, state);
+  db.prepare(
+    "UPDATE text_state SET version = hex(randomblob(8)), documents = ?, last_doc = ?, removed = ?",
+  ).run(state.documents, state.lastDoc, state.removed.length > 0 ? state.removed : null);
+  return result;
+}
+
+function claim(state: IndexState, doc: number): void {
+  if (doc <= state.lastDoc) throw new RangeError(`Document ${doc} comes after ${state.lastDoc}.`);
+  if (doc > MAX_DOC) {
+    const message = "The index has used up its document numbers.";
+    throw new CapfindError("INDEX_FULL", message, "Delete the index file; the next search rebuilds it.");
+  }
+  state.lastDoc = doc;
+}
+
+/** Gives how many there were. */
+function removeDocuments(db: Database, state: IndexState, docs: number[]): number {
   const forget = db.prepare("DELETE FROM text_documents WHERE doc = ?");
   const gone = docs.filter((doc) => forget.run(doc).changes > 0);
-  if (gone.length === 0) return;
+  if (gone.length === 0) return 0;
   const removed = new Uint8Array(state.lastDoc + 1);
   removed.set(state.removed);
   for (const doc of gone) removed[doc] = 1;
   state.removed = removed;
   state.documents -= gone.length;
-}
-
-function addDocuments(db: Database, state: IndexState, documents: IndexChange["add"]): void {
-  const remember = db.prepare("INSERT INTO text_documents VALUES (?, ?, ?, ?, ?)");
-  const builder = new SegmentBuilder();
-  for (const [doc, document] of documents) {
-    if (doc <= state.lastDoc) throw new RangeError(`Document ${doc} comes after ${state.lastDoc}.`);
-    if (doc > MAX_DOC) {
-      const message = "The index has used up its document numbers.";
-      throw new CapfindError("INDEX_FULL", message, "Delete the index file; the next search rebuilds it.");
-    }
-    const { nameTerms, ruledOut, pairs, wording } = builder.add(doc, document);
-    remember.run(doc, nameTerms.join(" "), ruledOut.join(" "), pairs, new Uint8Array(wording.buffer));
-    state.lastDoc = Math.max(state.lastDoc, doc);
-  }
-  if (builder.documents === 0) return;
-  state.documents += builder.documents;
-  writeSegment(db, builder.documents, builder.lists());
-  const learn = db.prepare("INSERT OR IGNORE INTO text_spellings VALUES (?, ?)");
-  for (const word of builder.spellings()) learn.run(word, termOf(word));
+  return gone.length;
 }
 
 function compact(db: Database, state: IndexState): void {
-  const segments: Segment[] = db.prepare("SELECT id, documents FROM text_segments ORDER BY id").all();
+  const segments: StoredSegment[] = db.prepare("SELECT id, documents FROM text_segments ORDER BY id").all();
   const wasteful = sizeOf(segments) - state.documents > MAX_REMOVED_SHARE * state.documents;
   const first = segments.findIndex(
     ({ documents }, at) => documents < SEGMENT_RATIO * sizeOf(segments.slice(at + 1)),
@@ -90,7 +104,7 @@ function compact(db: Database, state: IndexState): void {
 }
 
 /** Replaces the newest segments with one. */
-function merge(db: Database, segments: Segment[], documents: number, removed: Uint8Array): void {
+function merge(db: Database, segments: StoredSegment[], documents: number, removed: Uint8Array): void {
   const range = [segments[0]?.id, segments.at(-1)?.id];
   const rows: Iterable<{ term: string; postings: Uint8Array }> = db
     .prepare("SELECT term, postings FROM text_postings WHERE segment BETWEEN ? AND ? ORDER BY segment")
@@ -101,21 +115,39 @@ function merge(db: Database, segments: Segment[], documents: number, removed: Ui
   db.prepare("DELETE FROM text_postings WHERE segment BETWEEN ? AND ?").run(...range);
   db.prepare("DELETE FROM text_segments WHERE id BETWEEN ? AND ?").run(...range);
   if (documents === 0) return;
-  const lists = Array.from(parts, ([term, lists]) => [term, joinPostings(lists, removed)] as const);
-  writeSegment(db, documents, lists);
+  const lists = Array.from(parts.values(), (each) => joinPostings(each, removed));
+  let end = 0;
+  const ends = Int32Array.from(lists, ({ length }) => (end += length));
+  writeSegment(db, documents, {
+    terms: [...parts.keys()],
+    postings: joinPostings(lists, new Uint8Array(0)),
+    ends,
+  });
 }
 
-function writeSegment(db: Database, documents: number, lists: Iterable<readonly [string, Postings]>): void {
+/** In one statement, since a call for each of 100,000 terms would take longer than storing them. */
+function writeSegment(
+  db: Database,
+  documents: number,
+  { terms, postings, ends }: Omit<Segment, "spellings">,
+): void {
   const segment = db
     .prepare("INSERT INTO text_segments (documents) VALUES (?)")
     .run(documents).lastInsertRowid;
-  const insert = db.prepare("INSERT INTO text_postings VALUES (?, ?, ?)");
-  for (const [term, postings] of lists) {
-    if (postings.length === 0) continue;
-    insert.run(segment, term, new Uint8Array(postings.buffer, postings.byteOffset, postings.byteLength));
-  }
+  const bytes = Uint32Array.BYTES_PER_ELEMENT;
+  const places = terms.flatMap((term, at) => {
+    const [start = 0, end = 0] = [ends[at - 1], ends[at]];
+    return end > start ? [[term, 1 + bytes * start, bytes * (end - start)]] : [];
+  });
+  db.prepare(
+    "INSERT INTO text_postings SELECT ?, value ->> 0, substr(?, value ->> 1, value ->> 2) FROM json_each(?)",
+  ).run(segment, bytesOf(postings), JSON.stringify(places));
 }
 
-function sizeOf(segments: Segment[]): number {
+function sizeOf(segments: StoredSegment[]): number {
   return segments.reduce((sum, { documents }) => sum + documents, 0);
+}
+
+function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
+  return new Uint8Array(buffer, byteOffset, byteLength);
 }

@@ -1,6 +1,6 @@
+import { memoize } from "../memoize.js";
 import { hasWord, termOf, termsOf } from "./analyze.js";
 import type { Evidence, SearchDocument } from "./document.js";
-import { memoize } from "./memoize.js";
 
 const FIELDS = ["aliases", "category", "description", "name"] as const;
 export type MatchedField = (typeof FIELDS)[number];

@@ -1,9 +1,9 @@
 // From the text of a query to the terms to look up: its own, and those that it may also mean.
 
+import { memoize } from "../memoize.js";
 import { PHRASES, SUBJECTS_BY_SYMPTOM } from "./abbreviations.js";
 import { isForeign, isHiragana, isUnspaced, simplify, termOf, tokensOfWord } from "./analyze.js";
 import { translate } from "./glossary.js";
-import { memoize } from "./memoize.js";
 import { NO_POSTINGS, type Postings } from "./postings.js";
 import { isCommon, UNLISTED, type WordFrequency } from "./rarity.js";
 

@@ -1,4 +1,4 @@
-import { memoize } from "./memoize.js";
+import { memoize } from "../memoize.js";
 import { countInHead, type Postings } from "./postings.js";
 import { WORD_TABLE } from "./word-table.js";
 

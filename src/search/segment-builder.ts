@@ -1,4 +1,12 @@
-import { isAscii, isUnspaced, nameTerms, splitWords, termsOf, tokensOf, tokensOfWord } from "./analyze.js";
+import {
+  hasUnspaced,
+  isUnspaced,
+  nameTerms,
+  splitWords,
+  termsOf,
+  tokensOf,
+  tokensOfWord,
+} from "./analyze.js";
 import type { SearchDocument } from "./document.js";
 import { IntList } from "./int-list.js";
 import { readDescription } from "./negation.js";
@@ -40,6 +48,26 @@ export interface Profile {
   wording: Wording;
 }
 
+/** The posting lists of some documents. It is plain data, so that it can come from another thread. */
+export interface Segment {
+  /** In order, which SQLite inserts fastest. */
+  terms: string[];
+  /** Each term's list, one after the other. */
+  postings: Postings;
+  /** Where each term's list ends. */
+  ends: Int32Array;
+  /** The tokens of names and summaries, which typos are corrected to. */
+  spellings: string[];
+}
+
+export type Profiles = [doc: number, Profile][];
+
+export interface Builder {
+  /** Gives the profiles that are ready, which may be those of earlier documents. */
+  add(doc: number, document: SearchDocument): Profiles;
+  finish(): { profiles: Profiles; segment: Segment };
+}
+
 /** The terms of one stretch of text, as a range of the document's. */
 interface Span {
   from: number;
@@ -48,8 +76,7 @@ interface Span {
 }
 
 /** Turns documents into posting lists, in memory. */
-export class SegmentBuilder {
-  documents = 0;
+export class SegmentBuilder implements Builder {
   readonly #vocabulary = new Vocabulary();
   readonly #headWords = new Set<string>();
   /** Every posting so far and its term, in the order of their documents. */
@@ -60,7 +87,7 @@ export class SegmentBuilder {
   #counts = new Float32Array(1024);
   readonly #counted = new IntList();
 
-  add(doc: number, document: SearchDocument): Profile {
+  add(doc: number, document: SearchDocument): Profiles {
     this.#terms.length = 0;
     const name = document.name.slice(0, MAX_NAME);
     const description = readDescription(document.description.slice(0, MAX_SUMMARY));
@@ -79,29 +106,27 @@ export class SegmentBuilder {
     );
     this.#count(body);
     this.#post(doc, headTerms);
-    this.documents++;
-    return {
+    const profile = {
       nameTerms: [...new Set(termsOf(name))],
       ruledOut: [...new Set(ruledOut)],
       pairs: this.#pairsIn([...head, ...body]),
       wording: wordingOf(name, description.wanted),
     };
+    return [[doc, profile]];
   }
 
-  /** In term order, which SQLite inserts fastest. */
-  *lists(): Generator<[term: string, Postings]> {
-    const { terms } = this.#vocabulary;
-    const { sorted, ends } = sortByTerm(this.#postings.values(), this.#postedTerms.values(), terms.length);
-    for (const term of terms.toSorted()) {
-      const number = this.#vocabulary.numberOf(term);
-      yield [term, sorted.subarray(ends[number - 1] ?? 0, ends[number])];
-    }
-  }
-
-  /** The tokens of names and summaries, which typos are corrected to. */
-  spellings(): string[] {
+  finish(): { profiles: Profiles; segment: Segment } {
+    const terms = this.#vocabulary.terms.toSorted();
+    const places = new Int32Array(terms.length);
+    for (const [place, term] of terms.entries()) places[this.#vocabulary.numberOf(term)] = place;
+    const posted = this.#postedTerms.values();
+    for (let at = 0; at < posted.length; at++) posted[at] = places[posted[at] ?? 0] ?? 0;
     const tokens = [...this.#headWords].filter((word) => !isUnspaced(word)).flatMap(tokensOfWord);
-    return [...new Set(tokens)].sort();
+    const spellings = [...new Set(tokens)].sort();
+    return {
+      profiles: [],
+      segment: { terms, spellings, ...sortByTerm(this.#postings.values(), posted, terms.length) },
+    };
   }
 
   #readBody({ body, headings = [] }: SearchDocument): Span[] {
@@ -118,7 +143,7 @@ export class SegmentBuilder {
     const head = `${name} ${summary}`;
     for (const word of splitWords(head)) this.#headWords.add(word);
     // A query of one Chinese character has no pair to match, so heads are also indexed by character.
-    const characters = isAscii(head) ? [] : [...tokensOf(head).filter(isUnspaced).join("")];
+    const characters = hasUnspaced(head) ? [...tokensOf(head).filter(isUnspaced).join("")] : [];
     return [
       this.#list(compoundsOf(name), WEIGHT.summary),
       this.#list(characters, WEIGHT.prose),
@@ -182,7 +207,7 @@ export class SegmentBuilder {
   }
 }
 
-/** A counting sort, which keeps each term's postings in order. `ends` has where each term's end. */
+/** A counting sort, which keeps each term's postings in order.  */
 function sortByTerm(postings: Int32Array, terms: Int32Array, termCount: number) {
   const next = new Int32Array(termCount + 1);
   for (let at = 0; at < terms.length; at++) {
@@ -197,7 +222,7 @@ function sortByTerm(postings: Int32Array, terms: Int32Array, termCount: number) 
     sorted[place] = postings[at] ?? 0;
     next[term] = place + 1;
   }
-  return { sorted, ends: next };
+  return { postings: sorted, ends: next };
 }
 
 function summaryOf(description: string, { tags, aliases, category }: SearchDocument): string {

@@ -1,19 +1,28 @@
 import type { Database } from "../disk/sqlite.js";
-import type { IndexChange, Match, RankOptions } from "./document.js";
+import type { Match, RankOptions } from "./document.js";
 import { IndexReader } from "./index-reader.js";
-import { SCHEMA, writeChange } from "./index-writer.js";
 import { rank } from "./pipeline.js";
 import { type Query, readQuery } from "./query.js";
 
-export type { Evidence, IndexChange, Match, RankOptions, SearchDocument } from "./document.js";
+export type { Evidence, Match, RankOptions, SearchDocument } from "./document.js";
 export { type MatchedField, matchedFields } from "./matched-fields.js";
 
 /** Raise this when the tables or the analysis change: stored indexes are then rebuilt. */
 export const INDEX_FORMAT = 9;
 
-/** The searchable text of a library, in SQLite. */
+const SCHEMA = `
+  CREATE TABLE text_state (version TEXT, documents INTEGER NOT NULL, last_doc INTEGER NOT NULL, removed BLOB);
+  INSERT INTO text_state VALUES ('', 0, -1, NULL);
+  CREATE TABLE text_documents (
+    doc INTEGER PRIMARY KEY, name_terms TEXT NOT NULL, ruled_out TEXT NOT NULL, pairs BLOB NOT NULL,
+    wording BLOB NOT NULL);
+  CREATE TABLE text_segments (id INTEGER PRIMARY KEY, documents INTEGER NOT NULL);
+  CREATE TABLE text_postings (
+    segment INTEGER NOT NULL, term TEXT NOT NULL, postings BLOB NOT NULL, UNIQUE (segment, term));
+  CREATE TABLE text_spellings (word TEXT PRIMARY KEY, term TEXT NOT NULL) WITHOUT ROWID`;
+
+/** The searchable text of a library, in SQLite. index-writer.ts changes it. */
 export class TextIndex {
-  readonly #db: Database;
   readonly #reader: IndexReader;
 
   static create(db: Database): void {
@@ -21,13 +30,7 @@ export class TextIndex {
   }
 
   constructor(db: Database) {
-    this.#db = db;
     this.#reader = new IndexReader(db);
-  }
-
-  /** Call it inside a transaction. */
-  update(change: IndexChange): void {
-    writeChange(this.#db, change);
   }
 
   /** The documents that fit `text`, best first. */

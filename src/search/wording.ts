@@ -1,8 +1,8 @@
 // Authors write descriptions in the words that people ask in, and often quote whole requests. So the order of a
 // description's words is kept, stop words included, and compared with the query's.
 
+import { memoize } from "../memoize.js";
 import { splitWords, termOf, tokensOfWord } from "./analyze.js";
-import { memoize } from "./memoize.js";
 import { hashTerm } from "./pair-filter.js";
 
 /** Two numbers for each word, `Word.code` and `Word.family`. Two zeros end a clause. */

@@ -2,10 +2,13 @@
 
 import { parseDocument } from "yaml";
 import { nestsTooDeeply } from "../disk/yaml-depth.js";
+import { memoize } from "../memoize.js";
 import { collapseSpace } from "../text.js";
 import type { HeaderEntry, ReportProblem } from "./parse-header.js";
 
 const MAX_VALUE_LENGTH = 64 * 1024;
+/** Values up to this long, such as a version or an author, tend to be the same in all of a publisher's skills. */
+const OFTEN_REPEATED = 120;
 
 /** One line that YAML can only read as the text itself. Most values are, and skipping the parser halves indexing time. */
 const PLAIN_TEXT = /^ +(?!(?:true|false|null) *$)\p{L}(?:[^\p{Cc}:#]|:(?=\S)|(?<=\S)#)*$/iu;
@@ -53,13 +56,20 @@ function isQuoted(text: string): boolean {
 
 function parseLast(sources: string[]): { value: unknown } | undefined {
   const yaml = sources.map((source, index) => `${index}:${source}\n`).join("");
-  if (nestsTooDeeply(yaml)) return undefined;
+  const { json } = yaml.length <= OFTEN_REPEATED ? rememberedAsJson(yaml) : asJson(yaml);
+  return json === undefined ? undefined : { value: JSON.parse(json)[sources.length - 1] };
+}
+
+const rememberedAsJson = memoize(asJson);
+
+/** Through JSON, which refuses a value that contains itself. */
+function asJson(yaml: string): { json?: string } {
+  if (nestsTooDeeply(yaml)) return {};
   const document = parseDocument(yaml, { prettyErrors: false, logLevel: "error" });
-  if (document.errors.length > 0 || document.warnings.length > 0) return undefined;
+  if (document.errors.length > 0 || document.warnings.length > 0) return {};
   try {
-    // Through JSON, which refuses a value that contains itself.
-    return { value: JSON.parse(JSON.stringify(document.toJS()))[sources.length - 1] };
+    return { json: JSON.stringify(document.toJS()) };
   } catch {
-    return undefined;
+    return {};
   }
 }

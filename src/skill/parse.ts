@@ -123,14 +123,9 @@ export function skillName(content: Uint8Array, path: string): string {
   );
 }
 
-/** The body alone, for a caller that has the rest already. */
-export function skillBody(content: Uint8Array): string {
-  const text = textWithLf(content);
-  return readHeader(text, () => {})?.body ?? text;
-}
-
 function textWithLf(content: Uint8Array | string): string {
-  return decodeText(typeof content === "string" ? Buffer.from(content) : content).replace(/\r\n?/g, "\n");
+  const text = decodeText(typeof content === "string" ? Buffer.from(content) : content);
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 
 interface Field extends HeaderEntry {

@@ -1,5 +1,6 @@
 import { onTestFinished } from "vitest";
 import { openDatabase } from "../../src/disk/sqlite.js";
+import { changeIndex } from "../../src/search/index-writer.js";
 import { TextIndex } from "../../src/search/text-index.js";
 
 export function document(name, description = "", rest = {}) {
@@ -10,7 +11,12 @@ export function emptyIndex(path = ":memory:") {
   const db = openDatabase(path);
   onTestFinished(() => db.close());
   TextIndex.create(db);
-  return { db, index: new TextIndex(db) };
+  const update = ({ remove, add }) =>
+    changeIndex(db, (change) => {
+      change.remove(remove);
+      for (const [doc, each] of add) change.add(doc, each);
+    });
+  return { db, index: Object.assign(new TextIndex(db), { update }) };
 }
 
 export function indexOf(documents) {

@@ -10,6 +10,7 @@ import { bestEffort } from "../../disk/local-file.js";
 import { type Database, openDatabase, openWithoutLocking } from "../../disk/sqlite.js";
 import { isSqliteError, isUnwritable } from "../../disk/sqlite-errors.js";
 import type { Match } from "../../search/document.js";
+import { changeIndex } from "../../search/index-writer.js";
 import { INDEX_FORMAT, TextIndex } from "../../search/text-index.js";
 import { marketplaceShelves } from "./marketplaces.js";
 import { repositoryShelves } from "./repositories.js";
@@ -78,12 +79,9 @@ function fill(db: Database, shelves: Shelf[], stamp: number): void {
   );
   const insert = db.prepare("INSERT INTO entries VALUES (?, ?)");
   for (const [at, { body: _body, ...entry }] of entries.entries()) insert.run(at + 1, JSON.stringify(entry));
-  new TextIndex(db).update({
-    remove: [],
-    add: entries.map(({ type, name, description, body }, at) => [
-      at + 1,
-      { kind: type, name, description, body, tags: [], aliases: [], category: "" },
-    ]),
+  changeIndex(db, ({ add }) => {
+    for (const [at, { type, name, description, body }] of entries.entries())
+      add(at + 1, { kind: type, name, description, body, tags: [], aliases: [], category: "" });
   });
   db.exec("COMMIT");
 }

@@ -1,5 +1,6 @@
 import { type Database, openDatabase } from "../../disk/sqlite.js";
 import { CapfindError } from "../../errors.js";
+import { changeIndex } from "../../search/index-writer.js";
 import { type SearchDocument, TextIndex } from "../../search/text-index.js";
 import { compareText } from "../../text.js";
 import type { RuntimeSkill } from "./skill.js";
@@ -69,7 +70,9 @@ function buildIndex(skills: RuntimeSkill[]) {
   TextIndex.create(database);
   const text = new TextIndex(database);
   database.exec("BEGIN");
-  text.update({ remove: [], add: skills.map((skill, index) => [index + 1, documentOf(skill)]) });
+  changeIndex(database, ({ add }) => {
+    for (const [index, skill] of skills.entries()) add(index + 1, documentOf(skill));
+  });
   database.exec("COMMIT");
   return { database, text, skills };
 }

@@ -8,7 +8,7 @@ import { topDocuments } from "../top-documents.js";
 type Accept = RankOptions["accept"];
 
 /** How many documents words and meaning each put forward at a time. */
-const BATCH = 12;
+const BATCH = 20;
 /** The vector index compares only signs, which is rough, so it is asked for more than are kept. */
 const ROUGHLY_NEAR = 100;
 

@@ -1,0 +1,25 @@
+// The second thread of segment-thread.ts.
+
+import { workerData } from "node:worker_threads";
+import { SegmentBuilder } from "./segment-builder.js";
+import type { Answer, Batch, ThreadData } from "./segment-thread.js";
+
+const { port, answers }: ThreadData = workerData;
+const builder = new SegmentBuilder();
+
+function answer(message: Answer): void {
+  port.postMessage(message);
+  Atomics.add(answers, 0, 1);
+  Atomics.notify(answers, 0);
+}
+
+port.on("message", (batch: Batch | null) => {
+  try {
+    answer(
+      batch ? { profiles: batch.flatMap(([doc, document]) => builder.add(doc, document)) } : builder.finish(),
+    );
+  } catch (error) {
+    answer({ error });
+  }
+});
+answer({});
