@@ -9,9 +9,9 @@ import { CapfindError } from "../errors.js";
 import type { SearchDocument } from "./document.js";
 import { type Builder, type Profiles, SegmentBuilder } from "./segment-builder.js";
 
-export type Batch = [doc: number, SearchDocument][];
+export type Documents = [doc: number, SearchDocument][];
 /** The thread answers once when it has started, once for each batch, and with the segment when it is sent `null`. */
-export type Answer = Partial<ReturnType<Builder["finish"]>> | { error: unknown };
+export type ThreadAnswer = Partial<ReturnType<Builder["finish"]>> | { error: unknown };
 export interface ThreadData {
   port: MessagePort;
   /** How many answers it has given. */
@@ -38,7 +38,7 @@ export function withThreadedBuilder<T>(use: (builder: Builder) => T): T {
 }
 
 class ThreadedBuilder implements Builder {
-  #batch: Batch = [];
+  #batch: Documents = [];
   #characters = 0;
   #destination?: Thread | SegmentBuilder;
 
@@ -96,7 +96,7 @@ class Thread {
     this.#worker.on("error", () => {});
   }
 
-  analyse(batch: Batch): Profiles {
+  analyse(batch: Documents): Profiles {
     return this.#ask(batch, MAX_UNANSWERED).flatMap(({ profiles = [] }) => profiles);
   }
 
@@ -113,12 +113,12 @@ class Thread {
   }
 
   /** Gives the answers that have come. */
-  #ask(message: Batch | null, unanswered: number) {
+  #ask(message: Documents | null, unanswered: number) {
     this.#port.postMessage(message);
     if (!this.#waitFor(++this.#owed - unanswered, WAIT_MS.answer)) throw stalled();
     const answers = [];
     for (let next = receiveMessageOnPort(this.#port); next; next = receiveMessageOnPort(this.#port)) {
-      const answer: Answer = next.message;
+      const answer: ThreadAnswer = next.message;
       if ("error" in answer) throw answer.error;
       answers.push(answer);
     }

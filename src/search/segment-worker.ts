@@ -2,18 +2,18 @@
 
 import { workerData } from "node:worker_threads";
 import { SegmentBuilder } from "./segment-builder.js";
-import type { Answer, Batch, ThreadData } from "./segment-thread.js";
+import type { ThreadAnswer, Documents, ThreadData } from "./segment-thread.js";
 
 const { port, answers }: ThreadData = workerData;
 const builder = new SegmentBuilder();
 
-function answer(message: Answer): void {
+function answer(message: ThreadAnswer): void {
   port.postMessage(message);
   Atomics.add(answers, 0, 1);
   Atomics.notify(answers, 0);
 }
 
-port.on("message", (batch: Batch | null) => {
+port.on("message", (batch: Documents | null) => {
   try {
     answer(
       batch ? { profiles: batch.flatMap(([doc, document]) => builder.add(doc, document)) } : builder.finish(),

@@ -23,8 +23,8 @@ test("any series of changes ranks exactly as a fresh index of the result", () =>
       for (const { remove, add } of changes) {
         const added = add.map(([name, description, body]) => [next++, document(name, description, { body })]);
         index.update({ remove, add: added });
-        for (const doc of remove) live.delete(doc);
         for (const [doc, each] of added) live.set(doc, each);
+        for (const doc of remove) live.delete(doc);
       }
       const fresh = emptyIndex().index;
       fresh.update({ remove: [], add: live });
