@@ -11,8 +11,6 @@ const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(root, "p
 const SQLITE = "@photostructure/sqlite";
 const PACKAGE_NAME = /^(?:@[^/]+\/)?[^/]+/;
 
-const ERRORS_FILE = "late/errors.cjs";
-
 const bundledPackages = new Set();
 /** The specifiers that precompiled bundles load only when they need them. */
 const lateImports = new Set();
@@ -88,7 +86,6 @@ export async function precompileLean(entries, inlined) {
   const loaders = [...rest].map((path) => `"${path}": () => require("./${path}")`);
   const stdin = { contents: `module.exports = {${loaders}};`, resolveDir: join(root, "build") };
   await writePrecompiled("rest", { stdin }, inlined, [shareErrors]);
-  await bundle({ entryPoints: ["build/errors.js"], outfile: join("dist", ERRORS_FILE) });
 }
 
 async function writePrecompiled(name, input, inlined, plugins = []) {
@@ -142,6 +139,8 @@ const plugin = (setup) => ({ name: "capfind", setup });
 /** esbuild leaves regular expressions as they are, and one wide character doubles the size of the source in memory. */
 const inAscii = (code) =>
   code.replace(/[\u0080-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, "0")}`);
+/** The start of an expression that all bundles in one process share the value of. */
+const once = (name) => `globalThis[Symbol.for("capfind.${name}")] ??=`;
 const packageOf = (specifier) => PACKAGE_NAME.exec(specifier)[0];
 const lateFile = (name) => `late/${name.replace("@", "").replace("/", "-")}.cjs`;
 
@@ -163,13 +162,18 @@ function deferTo(bundleName, modules) {
 }
 
 // A lean bundle and the rest each have their own copy of what both use. Errors are told by their class, so that is shared.
-const shareErrors = plugin((bundler) =>
-  bundler.onResolve({ filter: /\/errors\.js$/ }, ({ path, resolveDir }) =>
-    join(resolveDir, path) === join(root, "build", "errors.js")
-      ? { path: `./${ERRORS_FILE}`, external: true }
+const shareErrors = plugin((bundler) => {
+  const file = join(root, "build", "errors.js");
+  bundler.onResolve({ filter: /\/errors\.js$/ }, ({ path, resolveDir, namespace }) =>
+    namespace === "file" && join(resolveDir, path) === file
+      ? { path: "errors", namespace: "shared" }
       : undefined,
-  ),
-);
+  );
+  bundler.onLoad({ filter: /./, namespace: "shared" }, () => ({
+    resolveDir: dirname(file),
+    contents: `module.exports = ${once("errors")} require("./errors.js");`,
+  }));
+});
 
 function loadLate(isLate) {
   return plugin((bundler) => {
@@ -193,13 +197,17 @@ const loadSqliteAddonDirectly = plugin((bundler) => {
   bundler.onLoad({ filter: /./, namespace: "addon" }, () => ({
     resolveDir: dirname(fileURLToPath(import.meta.resolve(SQLITE))),
     contents: `
-      const folders = require.resolve.paths("${SQLITE}").map((folder) => folder + "/${SQLITE}");
-      const folder = folders.find(require("node:fs").existsSync);
-      try {
-        const build = process.platform + "-" + process.arch;
-        module.exports = require(folder + "/prebuilds/" + build + "/@photostructure+sqlite.glibc.node");
-      } catch {
-        module.exports = require("node-gyp-build/node-gyp-build.js")(folder);
+      module.exports = ${once("sqlite")} load();
+      function load() {
+        const folders = require.resolve.paths("${SQLITE}").map((folder) => folder + "/${SQLITE}");
+        const folder = folders.find(require("node:fs").existsSync);
+        try {
+          const [addon, build] = [{ exports: {} }, process.platform + "-" + process.arch];
+          process.dlopen(addon, require("node:path").toNamespacedPath(folder + "/prebuilds/" + build + "/@photostructure+sqlite.glibc.node"));
+          return addon.exports;
+        } catch {
+          return require("node-gyp-build/node-gyp-build.js")(folder);
+        }
       }`,
   }));
 });

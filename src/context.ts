@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { isMissing } from "./errors.js";
 
@@ -37,7 +36,9 @@ export interface ContextOptions {
 
 export function createContext(options: ContextOptions = {}): Context {
   const env = options.env ?? process.env;
-  const userHome = (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
+  const userHome =
+    (process.platform === "win32" ? env.USERPROFILE : env.HOME) ||
+    process.getBuiltinModule("node:os").homedir();
   const cwd = resolve(options.cwd ?? workingDirectory(env.PWD || userHome));
   const place = (path: string) => resolvePath(path, { cwd, home: userHome });
   const home = place(options.home ?? (env.CAPFIND_HOME || userHome));

@@ -1,7 +1,6 @@
 /** Compiling would take a sixth of a hook's time, so what must start quickly runs from V8's stored bytecode. */
 
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type * as V8 from "node:v8";
 import { Script } from "node:vm";
@@ -56,7 +55,7 @@ function bytecodeOf(source: string, filename: string): Buffer | undefined {
 /** Bytecode is run unchecked, so it is kept only where no other user can write. The package's folder may be root's. */
 function privateFolder(): string | undefined {
   const user = process.geteuid?.();
-  const folder = join(tmpdir(), `capfind-bytecode-${user ?? "cache"}`);
+  const folder = join(process.getBuiltinModule("node:os").tmpdir(), `capfind-bytecode-${user ?? "cache"}`);
   if (!existsSync(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const { uid, mode } = lstatSync(folder);
   // Windows has no user IDs, and gives each user a temporary folder of their own.

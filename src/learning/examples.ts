@@ -4,7 +4,6 @@ import type { Capability } from "../catalog/capability.js";
 import type { CatalogView } from "../catalog/view.js";
 import type { Context } from "../context.js";
 import { rank } from "../search/pipeline.js";
-import { isInHead } from "../search/postings.js";
 import type { Query } from "../search/query.js";
 import type { LearnedMatches } from "../search/stages/learned.js";
 import type { StorableExample } from "./lessons.js";
@@ -39,7 +38,7 @@ export function toStorable(
 /** Without those that the prompt refuses, as in "without Jest". */
 export function storableWords(view: CatalogView, prompt: string): Map<string, string> {
   const { reader, index, refused } = view.text.read(prompt);
-  const words = wordsToLearn(prompt, (term) => reader.postings([term], index)[0]?.some(isInHead) ?? false);
+  const words = wordsToLearn(prompt, (term) => reader.lists([term], index).some(({ inHead }) => inHead > 0));
   for (const { term } of refused) words.delete(term);
   return words;
 }

@@ -1,5 +1,5 @@
 import type { Database, Statement } from "../disk/sqlite.js";
-import { joinPostings, type Postings } from "./postings.js";
+import { countInHead, joinPostings, NO_LIST, type Postings, type TermList } from "./postings.js";
 import type { Profile } from "./segment-builder.js";
 
 /** What has been read is forgotten once it adds up to this many bytes. */
@@ -20,7 +20,7 @@ export interface IndexState {
 export class IndexReader {
   readonly #db: Database;
   readonly #statements = new Map<string, Statement>();
-  readonly #postings = new Map<string, Postings>();
+  readonly #postings = new Map<string, TermList>();
   readonly #profiles = new Map<number, Profile>();
   readonly #spellings = new Map<string, string[]>();
   #rememberedBytes = 0;
@@ -45,22 +45,22 @@ export class IndexReader {
   }
 
   /** The live postings of each term. */
-  postings(terms: string[], { removed }: IndexState): (Postings | undefined)[] {
+  lists(terms: string[], { removed }: IndexState): TermList[] {
     const unread = terms.filter((term) => !this.#postings.has(term));
     if (unread.length > 0) {
-      const rows = this.#rows<[at: number, Uint8Array]>(
-        `SELECT wanted.key, postings FROM text_segments CROSS JOIN json_each(?) AS wanted
+      const rows = this.#rows<[at: number, inHead: number, Uint8Array]>(
+        `SELECT wanted.key, in_head, postings FROM text_segments CROSS JOIN json_each(?) AS wanted
          CROSS JOIN text_postings ON segment = text_segments.id AND term = wanted.value ORDER BY text_segments.id`,
         JSON.stringify(unread),
       );
-      const parts: Postings[][] = unread.map(() => []);
-      for (const [at, blob] of rows) parts[at]?.push(asPostings(blob));
+      const parts: TermList[][] = unread.map(() => []);
+      for (const [at, inHead, blob] of rows) parts[at]?.push({ postings: asPostings(blob), inHead });
       for (const [at, term] of unread.entries()) {
-        const postings = joinPostings(parts[at] ?? [], removed);
-        this.#remember(this.#postings, term, postings, postings.byteLength + term.length);
+        const list = joinLists(parts[at] ?? [], removed);
+        this.#remember(this.#postings, term, list, list.postings.byteLength + term.length);
       }
     }
-    return terms.map((term) => this.#postings.get(term));
+    return terms.map((term) => this.#postings.get(term) ?? NO_LIST);
   }
 
   /** Nothing for a document that another process has just removed. */
@@ -114,6 +114,15 @@ export class IndexReader {
     }
     return statement.all(...parameters);
   }
+}
+
+function joinLists(parts: TermList[], removed: Uint8Array): TermList {
+  if (parts.length <= 1 && removed.length === 0) return parts[0] ?? NO_LIST;
+  const postings = joinPostings(
+    parts.map((part) => part.postings),
+    removed,
+  );
+  return { postings, inHead: countInHead(postings) };
 }
 
 export function asPostings(blob: Uint8Array): Postings {

@@ -6,7 +6,7 @@ import { CapfindError } from "../errors.js";
 import { termOf } from "./analyze.js";
 import type { SearchDocument } from "./document.js";
 import { asPostings, IndexReader, type IndexState } from "./index-reader.js";
-import { joinPostings, MAX_DOC, type Postings } from "./postings.js";
+import { countInHead, joinPostings, MAX_DOC, type Postings } from "./postings.js";
 import { type Builder, type Profiles, type Segment, SegmentBuilder } from "./segment-builder.js";
 
 /** A segment stays apart while it is this many times as large as all the newer ones together. */
@@ -137,10 +137,12 @@ function writeSegment(
   const bytes = Uint32Array.BYTES_PER_ELEMENT;
   const places = terms.flatMap((term, at) => {
     const [start = 0, end = 0] = [ends[at - 1], ends[at]];
-    return end > start ? [[term, 1 + bytes * start, bytes * (end - start)]] : [];
+    return end > start
+      ? [[term, countInHead(postings.subarray(start, end)), 1 + bytes * start, bytes * (end - start)]]
+      : [];
   });
   db.prepare(
-    "INSERT INTO text_postings SELECT ?, value ->> 0, substr(?, value ->> 1, value ->> 2) FROM json_each(?)",
+    "INSERT INTO text_postings SELECT ?, value ->> 0, value ->> 1, substr(?, value ->> 2, value ->> 3) FROM json_each(?)",
   ).run(segment, bytesOf(postings), JSON.stringify(places));
 }
 

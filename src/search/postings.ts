@@ -9,6 +9,14 @@ const MAX_IMPACT = 0x7f;
 
 export const NO_POSTINGS: Postings = new Uint32Array(0);
 
+export interface TermList {
+  postings: Postings;
+  /** See `countInHead`. It is stored, since counting would take as long as scoring. */
+  inHead: number;
+}
+
+export const NO_LIST: TermList = { postings: NO_POSTINGS, inHead: 0 };
+
 /** `impact` runs from 0 to 1. */
 export function createPosting(doc: number, impact: number, inHead: boolean): number {
   return (doc << 8) | (inHead ? IN_HEAD : 0) | Math.max(1, Math.round(impact * MAX_IMPACT));
@@ -27,15 +35,10 @@ export function isInHead(posting: number): boolean {
   return (posting & IN_HEAD) !== 0;
 }
 
-const headCounts = new WeakMap<Postings, number>();
-
-/** How many of the documents have the term outside the body. The same long lists come again and again. */
+/** How many of the documents have the term outside the body. */
 export function countInHead(postings: Postings): number {
-  const known = headCounts.get(postings);
-  if (known !== undefined) return known;
   let count = 0;
   for (let at = 0; at < postings.length; at++) count += (postings[at] ?? 0) & IN_HEAD;
-  headCounts.set(postings, count / IN_HEAD);
   return count / IN_HEAD;
 }
 
@@ -63,7 +66,6 @@ export function accumulate(scores: Float32Array, postings: Postings, weight: num
 
 /** Joins lists that follow one another in document order, leaving out the documents flagged in `removed`. */
 export function joinPostings(lists: Postings[], removed: Uint8Array): Postings {
-  if (lists.length <= 1 && removed.length === 0) return lists[0] ?? NO_POSTINGS;
   const joined = new Uint32Array(lists.reduce((sum, list) => sum + list.length, 0));
   let length = 0;
   for (const list of lists) {

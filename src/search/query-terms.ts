@@ -4,7 +4,7 @@ import { memoize } from "../memoize.js";
 import { PHRASES, SUBJECTS_BY_SYMPTOM } from "./abbreviations.js";
 import { isForeign, isHiragana, isUnspaced, simplify, termOf, tokensOfWord } from "./analyze.js";
 import { translate } from "./glossary.js";
-import { NO_POSTINGS, type Postings } from "./postings.js";
+import { NO_POSTINGS, type TermList } from "./postings.js";
 import { isCommon, UNLISTED, type WordFrequency } from "./rarity.js";
 
 /** How far a term is trusted, by where it comes from. */
@@ -37,7 +37,8 @@ export const analysed = memoize((word) =>
   tokensOfWord(word).map((token) => ({ token, term: termOf(token) })),
 );
 
-export interface QueryTerm {
+/** Its list, usage and weight are set once it is looked up. */
+export interface QueryTerm extends TermList {
   term: string;
   word: string;
   origin: keyof typeof TRUST;
@@ -46,8 +47,6 @@ export interface QueryTerm {
   /** The camelCase word that it is a part of. */
   whole?: QueryTerm;
   position: number;
-  /** These three are set once the term is looked up. */
-  postings: Postings;
   usage: WordFrequency;
   weight: number;
 }
@@ -67,6 +66,7 @@ export function createTerm(
     whole: undefined,
     position,
     postings: NO_POSTINGS,
+    inHead: 0,
     usage: UNLISTED,
     weight: 0,
   };

@@ -2,7 +2,7 @@ import { nameTerms, splitWords, termOf } from "./analyze.js";
 import type { IndexReader, IndexState } from "./index-reader.js";
 import { readRefusals } from "./negation.js";
 import { hashPair, hashTerm } from "./pair-filter.js";
-import { findPosting, isInHead, NO_POSTINGS, type Postings } from "./postings.js";
+import { findPosting, isInHead, NO_LIST, type Postings } from "./postings.js";
 import {
   analysed,
   createTerm,
@@ -53,11 +53,11 @@ export function readQuery(text: string, reader: IndexReader): Query {
   const refused = distinct([...terms, ...typedTerms(splitWords(ruledOut))]).slice(terms.length);
   const all = [...terms, ...refused];
   const name = nameTerms(shortened);
-  const [written = NO_POSTINGS, loose = NO_POSTINGS, ...lists] = reader.postings(
+  const [written = NO_LIST, loose = NO_LIST, ...lists] = reader.lists(
     [name.written, name.loose, ...all.map(({ term }) => term)],
     state,
   );
-  for (const [at, term] of all.entries()) term.postings = lists[at] ?? NO_POSTINGS;
+  for (const [at, term] of all.entries()) Object.assign(term, lists[at]);
   for (const term of terms) if (term.whole?.postings.length) term.origin = "part";
   for (const term of terms.filter(looksMistyped).slice(0, MAX_CORRECTIONS)) correct(term, reader, state);
   // Most guesses at a compound find nothing, and later stages need not see them.
@@ -71,7 +71,7 @@ export function readQuery(text: string, reader: IndexReader): Query {
     refused,
     isKeywords: words.every((word) => analysed(word).length > 0),
     phrases: phrasesOf(sequence),
-    named: { written, loose },
+    named: { written: written.postings, loose: loose.postings },
   };
 }
 
@@ -97,17 +97,16 @@ function looksMistyped({ origin, term, word, postings }: QueryTerm): boolean {
 function correct(term: QueryTerm, reader: IndexReader, state: IndexState): void {
   const spellings = nearestSpellings(reader, term.word);
   const typed = term.word;
-  for (const [at, postings = NO_POSTINGS] of reader.postings(spellings.map(termOf), state).entries()) {
-    if (postings.length <= term.postings.length) continue;
-    Object.assign(term, createTerm(spellings[at] ?? typed, "corrected", term.position, typed), { postings });
+  for (const [at, list] of reader.lists(spellings.map(termOf), state).entries()) {
+    if (list.postings.length <= term.postings.length) continue;
+    Object.assign(term, createTerm(spellings[at] ?? typed, "corrected", term.position, typed), list);
   }
 }
 
 function weigh(term: QueryTerm, { documents }: IndexState): void {
   term.usage = usageOf(term.term);
   const subject = (term.usage.topicality / TOPICALITY.typical) ** TOPICALITY.power;
-  term.weight =
-    TRUST[term.origin] * leadAt(term.position) * subject * rarityIn(documents, term.usage, term.postings);
+  term.weight = TRUST[term.origin] * leadAt(term.position) * subject * rarityIn(documents, term.usage, term);
 }
 
 function phrasesOf(sequence: QueryTerm[]): Query["phrases"] {

@@ -1,5 +1,5 @@
 import { memoize } from "../memoize.js";
-import { countInHead, type Postings } from "./postings.js";
+import type { TermList } from "./postings.js";
 import { WORD_TABLE } from "./word-table.js";
 
 /**
@@ -31,12 +31,12 @@ export function isCommon(term: string): boolean {
 export function rarityIn(
   documents: number,
   { share, topicality }: WordFrequency,
-  postings: Postings,
+  { postings, inHead }: TermList,
 ): number {
   const pooled = (holders: number, publicShare: number, imagined: number) =>
     Math.log((documents + imagined + 1) / (holders + imagined * publicShare + 0.5));
   const anywhere = pooled(postings.length, share, PRIOR_DOCUMENTS.texts);
-  const inSummaries = pooled(countInHead(postings), share * topicality, PRIOR_DOCUMENTS.summaries);
+  const inSummaries = pooled(inHead, share * topicality, PRIOR_DOCUMENTS.summaries);
   return anywhere + SUMMARY_SHARE * (inSummaries - anywhere);
 }
 

@@ -2,7 +2,7 @@
 
 import { workerData } from "node:worker_threads";
 import { SegmentBuilder } from "./segment-builder.js";
-import type { ThreadAnswer, Documents, ThreadData } from "./segment-thread.js";
+import type { Documents, ThreadAnswer, ThreadData } from "./segment-thread.js";
 
 const { port, answers }: ThreadData = workerData;
 const builder = new SegmentBuilder();

@@ -8,7 +8,7 @@ export type { Evidence, Match, RankOptions, SearchDocument } from "./document.js
 export { type MatchedField, matchedFields } from "./matched-fields.js";
 
 /** Raise this when the tables or the analysis change: stored indexes are then rebuilt. */
-export const INDEX_FORMAT = 9;
+export const INDEX_FORMAT = 10;
 
 const SCHEMA = `
   CREATE TABLE text_state (version TEXT, documents INTEGER NOT NULL, last_doc INTEGER NOT NULL, removed BLOB);
@@ -18,7 +18,8 @@ const SCHEMA = `
     wording BLOB NOT NULL);
   CREATE TABLE text_segments (id INTEGER PRIMARY KEY, documents INTEGER NOT NULL);
   CREATE TABLE text_postings (
-    segment INTEGER NOT NULL, term TEXT NOT NULL, postings BLOB NOT NULL, UNIQUE (segment, term));
+    segment INTEGER NOT NULL, term TEXT NOT NULL, in_head INTEGER NOT NULL, postings BLOB NOT NULL,
+    UNIQUE (segment, term));
   CREATE TABLE text_spellings (word TEXT PRIMARY KEY, term TEXT NOT NULL) WITHOUT ROWID`;
 
 /** The searchable text of a library, in SQLite. index-writer.ts changes it. */
