@@ -1,5 +1,4 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { systemCode } from "../errors.js";
 import { fold } from "../text.js";
@@ -9,6 +8,8 @@ import { fold } from "../text.js";
  * exclusively, so two hooks that race give one hint, and no prompt is stored.
  */
 export function isFirstTime(session: string, task: string): boolean {
+  // Loaded here, since most prompts get no hint.
+  const { tmpdir } = process.getBuiltinModule("node:os");
   const folder = join(tmpdir(), "local-capability-finder", "auto-sessions", digest(session));
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
