@@ -31,8 +31,8 @@ import { fitLogistic, type Model } from "./logistic-regression.js";
 import { type Library, libraries, type Trial } from "./trials.js";
 
 const FOLDS = 5;
-const GRID: FusionWeights[] = [0.07, 0.09, 0.11, 0.15].flatMap((point) =>
-  [0, 0.35].flatMap((sizePower) => [0, 0.7, 1.5].map((phrases) => ({ point, sizePower, phrases }))),
+const GRID: FusionWeights[] = [0.05, 0.07, 0.09].flatMap((point) =>
+  [0, 0.35].map((sizePower) => ({ point, sizePower })),
 );
 
 /** How one trial came out under one choice of weights. */

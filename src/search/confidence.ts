@@ -10,7 +10,7 @@ import type { ScoredDocument } from "./stages/score.js";
 export const MIN_CONFIDENCE = 0.43;
 
 /** A logistic regression on `confidenceSignals`, fitted by bench/hook/fit.ts. */
-const MODEL = { bias: -4.4, score: 2.68, shared: 1.85, phrases: 0.98, length: -2.54, field: 0.36 };
+const MODEL = { bias: -4.16, score: 2.54, shared: 1.92, phrases: 0.97, length: -2.54, field: 0.36 };
 
 /** A tiny library is pooled with this many public skills, so that a word it lacks is not taken for impossible. */
 const PRIOR_DOCUMENTS = 2;

@@ -17,7 +17,7 @@ export interface Floor {
 }
 export const WORD_FLOOR: Floor = { significance: 0.18, sizePower: 0.26, shareOfBest: 0.3 };
 /** It falls faster, since in a tiny library a paraphrase that shares no word has only its meaning to go on. */
-export const FUSED_FLOOR: Floor = { significance: 0.31, sizePower: 0.58, shareOfBest: 0.4 };
+export const FUSED_FLOOR: Floor = { significance: 0.35, sizePower: 0.52, shareOfBest: 0.4 };
 
 const LARGE_LIBRARY = 5000;
 const LEAST_SIGNIFICANCE = 0.01;

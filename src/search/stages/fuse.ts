@@ -6,23 +6,21 @@ import { logistic } from "../logistic.js";
 import type { Query } from "../query.js";
 import type { ScoredDocument } from "./score.js";
 
-/** Chosen by bench/search/fit.ts. */
+/** bench/search/fit.ts cross-validates them. Skills would do with a higher `point`, and tools lose by it. */
 export interface FusionWeights {
   /** What a point of the word score is worth in similarity, in a large library. */
   point: number;
   /** How fast that falls in a smaller one, where few skills are alike and meaning alone tells them apart. */
   sizePower: number;
-  /** What phrase points count extra: a vector repeats much of what single words say, and little of this. */
-  phrases: number;
 }
-const WEIGHTS: FusionWeights = { point: 0.09, sizePower: 0.35, phrases: 0.7 };
+const WEIGHTS: FusionWeights = { point: 0.07, sizePower: 0.35 };
 const SIZE = { small: 200, large: 5000 };
 
 /** For holding every word of a keyword query, which a model may miss: it never reads bodies. */
 const KEYWORD_BONUS = 0.2;
 
-/** A logistic regression, fitted by the same script. */
-const MODEL = { bias: -2.14, similarity: 11.85, words: 0.95, documents: -0.17 };
+/** A logistic regression, fitted by that script. */
+const MODEL = { bias: -1.4, similarity: 10.03, words: 1, documents: -0.15 };
 
 /** When words alone are this significant, the query has an answer: the model may not know its jargon. */
 const SURE_OF_WORDS = 0.4;
@@ -39,10 +37,9 @@ export function fuse(
   return batch.map((scored) => {
     const similarity = meaning.similarity(scored.doc);
     const bonus = holdsKeywords(query, scored.doc) ? KEYWORD_BONUS : 0;
-    const points = scored.phrases.reduce((sum, { points }) => sum + weights.phrases * points, scored.score);
     return {
       ...scored,
-      score: similarity + weight * points + bonus,
+      score: similarity + weight * scored.score + bonus,
       similarity,
       confidence: logistic(MODEL, fusedSignals(query, byWords, similarity)),
       isAnswer: byWords >= SURE_OF_WORDS,
