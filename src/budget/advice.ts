@@ -20,6 +20,8 @@ export interface Advice {
 type Change = Omit<Advice, "agents">;
 
 const SHOWN = 3;
+/** A shorter instruction file, such as one with capfind's own block alone, has no half to spare. */
+const LONG_INSTRUCTIONS = 400;
 
 export function bestChanges(bills: Bill[], usage: UsageReport, now: number): Advice[] {
   const each = bills.flatMap((bill) =>
@@ -102,7 +104,8 @@ function forGateway(bill: Bill): Change[] {
 function forSource(source: BillSource, bill: Bill, usage: UsageReport, now: number): Change | undefined {
   const { type, name, label, tokens } = source;
   const { client, entries } = bill.listing;
-  if (type === "instructions") return { change: `Halve ${label}`, tokens: tokens / 2 };
+  if (type === "instructions")
+    return tokens < LONG_INSTRUCTIONS ? undefined : { change: `Halve ${label}`, tokens: tokens / 2 };
   if (type === "server") {
     const isUnused = name !== FINDER_ENTRY && isLongUnused(useOfServer(usage, bill, name), now);
     const hasBetter = serversToMove(bill).some((server) => server.name === name);

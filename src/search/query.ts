@@ -112,6 +112,7 @@ function weigh(term: QueryTerm, { documents }: IndexState): void {
 function phrasesOf(sequence: QueryTerm[]): Query["phrases"] {
   const phrases = new Map<number, Query["phrases"][number]>();
   for (const [first, second] of neighbours(sequence)) {
+    if (second.origin === "part") continue;
     const hash = hashPair(hashTerm(first.term), hashTerm(second.term));
     if (!phrases.has(hash)) phrases.set(hash, { first, second, hash });
   }

@@ -25,7 +25,7 @@ const SCRIPT = join(import.meta.dirname, "segment-worker.js");
 const BATCH = { first: 2_000_000, later: 250_000 };
 /** Bounds the text that is held in memory. */
 const MAX_UNANSWERED = 64;
-const WAIT_MS = { start: 3000, answer: 300_000 };
+const WAIT_MS = { start: 3000, answer: 120_000 };
 
 /** Gives `use` a builder that takes a second thread if there is much text, and this one otherwise. */
 export function withThreadedBuilder<T>(use: (builder: Builder) => T): T {
@@ -104,6 +104,8 @@ class Thread {
     const answers = this.#ask(null, 0);
     const segment = answers.at(-1)?.segment;
     if (!segment) throw stalled();
+    // Its memory is free before the segment is stored.
+    this.stop();
     return { profiles: answers.flatMap(({ profiles = [] }) => profiles), segment };
   }
 

@@ -8,7 +8,8 @@ const { port, answers }: ThreadData = workerData;
 const builder = new SegmentBuilder();
 
 function answer(message: ThreadAnswer): void {
-  port.postMessage(message);
+  const postings = "segment" in message ? message.segment?.postings.buffer : undefined;
+  port.postMessage(message, postings instanceof ArrayBuffer ? [postings] : []);
   Atomics.add(answers, 0, 1);
   Atomics.notify(answers, 0);
 }

@@ -85,6 +85,14 @@ it("names the three changes that save most, and spares a plugin that is in use",
   expect((await changes()).join()).not.toContain("plugin kit");
 });
 
+it("does not advise halving a short instruction file", async () => {
+  const { advice, agents } = await takeInventory(
+    sandbox({ ".claude/CLAUDE.md": "Be brief. ".repeat(40) }).context,
+  );
+  expect(agents.claude.by_kind.instructions.tokens).toBeGreaterThan(50);
+  expect(advice).toEqual([]);
+});
+
 it("counts capfind's own server without a probe, as the server lists it", async () => {
   expect(finderOffer([]).tools, "Run `npm run docs`.").toEqual(FINDER_TOOLS.map(listing));
   const { gemini } = (await takeInventory(sandbox(CONNECTED.gemini).context)).agents;

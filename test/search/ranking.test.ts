@@ -219,5 +219,6 @@ describe("wording", () => {
     const { matches } = indexOf([document("forge", "Works with GitHub."), ...filler(20)]);
     const points = Object.fromEntries(matches("use GitHub")[0].evidence.words.map((w) => [w.word, w.points]));
     expect(points.git + points.hub).toBeLessThan(points.github);
+    expect(matches("use GitHub")[0].evidence.phrases).toEqual([]);
   });
 });
