@@ -43,6 +43,8 @@ export class Embeddings {
     private readonly embedder: Embedder,
     private readonly calibration: Calibration,
     private readonly store: VectorStore,
+    /** Of the model. */
+    readonly digest: string,
   ) {}
 
   static async load(catalog: IndexReader, model: Model): Promise<Embeddings> {
@@ -52,7 +54,12 @@ export class Embeddings {
       embedder,
       await calibrate(embedder),
       new VectorStore(catalog.context, model),
+      model.digest,
     );
+  }
+
+  of(text: string): Promise<Float32Array> {
+    return this.embedder.document(text);
   }
 
   /** Embeds the texts that have no vector yet, and forgets those that are gone. */

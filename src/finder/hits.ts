@@ -29,7 +29,7 @@ export function findHits(
   const ofKind = kind && kind !== "skill" ? view.documentsOf(kind) : undefined;
 
   const asked = view.text.read(query);
-  const learned = recall(context, view, asked);
+  const learned = recall(context, view, asked, meaning);
   const matches = rank(asked, { meaning, learned, accept: ofKind && ((doc) => ofKind.has(doc)) });
   const hits = filter(view, query, matches, isWanted, hitsNeeded(limit, options));
   for (const hit of learned ? hits : []) hit.learned = learned?.get(hit.doc ?? 0);

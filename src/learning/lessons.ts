@@ -83,6 +83,16 @@ export function summarizeLessons(db: Database): LessonSummary[] {
   });
 }
 
+/** Gives a function from a lesson's ID to up to `count` of its words. */
+export function heaviestWords(db: Database, count: number): (lesson: number) => string[] {
+  const wordsOf = weightedWords(db, db.prepare("SELECT count(*) AS count FROM lessons").get().count);
+  return (lesson) =>
+    (wordsOf.get(lesson) ?? [])
+      .toSorted((a, b) => b.weight - a.weight)
+      .slice(0, count)
+      .map(({ word }) => word);
+}
+
 /** Applies the bounds, then weighs every lesson again, since a word's rarity depends on all of them. */
 function settle(db: Database): void {
   const share = `${LIMITS.examplesPerLesson / 2}.0 / examples`;

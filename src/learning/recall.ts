@@ -4,10 +4,11 @@ import type { CatalogView } from "../catalog/view.js";
 import type { Context } from "../context.js";
 import type { Database } from "../disk/sqlite.js";
 import { termOf } from "../search/analyze.js";
+import type { Meaning } from "../search/document.js";
 import { findPosting, impactOf } from "../search/postings.js";
 import { leadAt, type Query } from "../search/query.js";
 import type { LearnedMatch, LearnedMatches } from "../search/stages/learned.js";
-import { lessonKey, orNothing, readStore } from "./store.js";
+import { hasVectors, lessonKey, orNothing, readStore } from "./store.js";
 import { certaintyOf, rarityAmong } from "./weights.js";
 
 /** A word that the document has itself has earned its points already, and keeps only the rest of this share. */
@@ -21,22 +22,32 @@ const HOLDERS = `
     (SELECT count(*) FROM lessons) AS lessons FROM json_each(?)`;
 /** Only so many are looked up in the index, which bounds what a full store costs the hook. The rest rank as never used. */
 const NEAREST = `
-  SELECT key, name, examples, strength, counts FROM lessons LEFT JOIN (
+  SELECT id, key, name, examples, strength, counts FROM lessons LEFT JOIN (
     SELECT lesson, json_group_object(term, count) AS counts, sum(count * value) AS sum
     FROM json_each(?) CROSS JOIN words ON term = key GROUP BY lesson) ON lesson = id
   ORDER BY strength * sum DESC LIMIT 300`;
 
 /** Gives nothing if nothing was learned, at the cost of one look at the disk. */
-export function recall(context: Context, view: CatalogView, query: Query): LearnedMatches | undefined {
+export function recall(
+  context: Context,
+  view: CatalogView,
+  query: Query,
+  meaning?: Meaning,
+): LearnedMatches | undefined {
   try {
-    return readStore(context, (db) => matchesIn(db, view, query), WAIT_MS);
+    return readStore(context, (db) => matchesIn(db, view, query, meaning), WAIT_MS);
   } catch (error) {
     return orNothing(error);
   }
 }
 
 /** Close to the cosine of the query's words and each lesson's, both weighted by rarity. */
-function matchesIn(db: Database, view: CatalogView, query: Query): LearnedMatches | undefined {
+function matchesIn(
+  db: Database,
+  view: CatalogView,
+  query: Query,
+  meaning?: Meaning,
+): LearnedMatches | undefined {
   const asked = askedTerms(query);
   const counted = db.prepare(HOLDERS).all(JSON.stringify([...asked.keys()]));
   if (counted.every(({ holders }) => holders === 0)) return undefined;
@@ -54,6 +65,7 @@ function matchesIn(db: Database, view: CatalogView, query: Query): LearnedMatche
   const weights = Array.from(weighed, ([term, { weight }]) => [term, weight]);
   const lessons = db.prepare(NEAREST).all(JSON.stringify(Object.fromEntries(weights)));
   const byKey = new Map(lessons.map((lesson) => [lesson.key, lesson]));
+  const similarities = meaning && hasVectors(db) ? similaritiesIn(db, meaning) : undefined;
   const matches = new Map<number, LearnedMatch>();
   for (const record of view.documentsNamed(lessons.map(({ name }) => name))) {
     const lesson = byKey.get(lessonKey(record));
@@ -69,9 +81,20 @@ function matchesIn(db: Database, view: CatalogView, query: Query): LearnedMatche
       coverage += square / squares;
       words.push(word);
     }
-    matches.set(record.doc, { points, certainty: certaintyOf(points, coverage, lesson.examples), words });
+    matches.set(record.doc, {
+      points,
+      certainty: certaintyOf(points, coverage, lesson.examples),
+      words,
+      similarity: similarities?.get(lesson.id),
+    });
   }
   return matches;
+}
+
+/** By lesson. */
+function similaritiesIn(db: Database, meaning: Meaning): Map<number, number> {
+  const rows = db.prepare("SELECT lesson, vector FROM vectors").all();
+  return new Map(rows.map(({ lesson, vector }) => [lesson, meaning.similarityTo(new Int8Array(vector))]));
 }
 
 function askedTerms({ terms }: Query) {

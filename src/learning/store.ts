@@ -95,6 +95,11 @@ function createLearningFolder(context: Context): void {
   if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, ".gitignore"), "*\n");
 }
 
+/** Their table is made when a model first needs it. */
+export function hasVectors(db: Database): boolean {
+  return db.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'vectors'").get() !== undefined;
+}
+
 export function readNote<T>(db: Database, name: string): T | undefined {
   const row = db.prepare("SELECT json FROM notes WHERE name = ?").get(name);
   return row && JSON.parse(row.json);

@@ -152,10 +152,12 @@ async function currentHits(catalog: Catalog, query: string, options: SearchOptio
   let failure: CapfindError | undefined;
   try {
     const embeddings = await catalog.embeddings();
-    if (embeddings)
+    if (embeddings) {
+      await (await import("../learning/vectors.js")).embedLessons(context, embeddings);
       return await embeddings.read(query, (view, meaning) =>
         findHits(context, view, query, options, meaning),
       );
+    }
   } catch (error) {
     failure = asCapfindError(error);
     if (!failure) throw error;

@@ -56,4 +56,6 @@ export interface Meaning {
   near(count: number, accept: RankOptions["accept"]): number[];
   /** About 0 for an unrelated document and 1 for the same text, whichever the model. */
   similarity(doc: number): number;
+  /** The same for any vector of that model. */
+  similarityTo(vector: Int8Array): number;
 }

@@ -1,10 +1,13 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readStore } from "../../src/learning/store.js";
+import { learn } from "../../src/operations/learn.js";
 import { search } from "../../src/operations/search.js";
 import { semanticStatus } from "../../src/operations/semantic.js";
 import { disable, enable, planEnable } from "../../src/search/meaning/enable.js";
 import { VectorIndex } from "../../src/search/meaning/vector-index.js";
+import { teach } from "../learning/support.js";
 import { openCatalog } from "../support/catalog.js";
 import { sandbox, skillText, writeFiles } from "../support/sandbox.js";
 import { installStandInRuntime, MODEL_FILES, serveModel } from "./stand-in-model.js";
@@ -201,4 +204,26 @@ test("the pass over signs keeps the true nearest vector, even when all vectors l
     expect(index.near(query, 5, undefined)).toContain(doc);
     expect(index.near(query, 5, (other) => other !== doc)).not.toContain(doc);
   }
+});
+
+test("learned words are embedded once, count by their meaning, and take their vector along when forgotten", async () => {
+  const { box, ask, texts } = await enabled({
+    ...skill("north", "Plans a weekly schedule."),
+    ...skill("south", "Plans a weekly schedule."),
+  });
+  const catalog = openCatalog(box);
+  await teach(catalog, [
+    ["plan my pottery", "north"],
+    ["plan my bread", "south"],
+  ]);
+  expect((await ask("plan a weekly loaf", catalog)).names[0]).toBe("south");
+  expect(texts()).toContain("bread plan");
+  expect((await ask("plan weekly ceramics", catalog)).names[0]).toBe("north");
+  expect(texts()).not.toContain("bread plan");
+
+  await teach(catalog, [["a sailboat", "south"]]);
+  await ask("plan", catalog);
+  expect(texts().filter((text) => /bread|pottery/.test(text))).toEqual([expect.stringContaining("sailboat")]);
+  await learn(catalog, { forget: true, skill: "north" });
+  expect(readStore(box.context, (db) => db.prepare("SELECT * FROM vectors").all())).toHaveLength(1);
 });

@@ -1,7 +1,7 @@
 import { isForeign, splitWords } from "../analyze.js";
 import type { Meaning } from "../document.js";
 import type { Embedder } from "./embedder.js";
-import type { VectorIndex } from "./vector-index.js";
+import { cosineOf, type VectorIndex } from "./vector-index.js";
 
 export interface Heading {
   name: string;
@@ -49,6 +49,7 @@ export function meaningOf(query: Float32Array, index: VectorIndex, { baseline }:
   return {
     near: (count, accept) => index.near(query, count, accept),
     similarity: (doc) => similarityOf(index.cosine(query, doc), baseline),
+    similarityTo: (vector) => similarityOf(cosineOf(query, vector), baseline),
   };
 }
 

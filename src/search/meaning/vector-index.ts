@@ -40,15 +40,7 @@ export class VectorIndex {
 
   cosine(query: Float32Array, doc: number): number {
     const vector = this.vectors.get(doc);
-    if (!vector) return 0;
-    let product = 0;
-    let squares = 0;
-    for (let at = 0; at < vector.length; at++) {
-      const value = vector[at] ?? 0;
-      product += value * (query[at] ?? 0);
-      squares += value * value;
-    }
-    return product / (Math.sqrt(squares) || 1);
+    return vector ? cosineOf(query, vector) : 0;
   }
 
   private signsOf(vector: Int8Array | Float32Array, length: number): Int32Array {
@@ -59,6 +51,18 @@ export class VectorIndex {
     }
     return signs;
   }
+}
+
+/** `query` has length 1. */
+export function cosineOf(query: Float32Array, vector: Int8Array): number {
+  let product = 0;
+  let squares = 0;
+  for (let at = 0; at < vector.length; at++) {
+    const value = vector[at] ?? 0;
+    product += value * (query[at] ?? 0);
+    squares += value * value;
+  }
+  return product / (Math.sqrt(squares) || 1);
 }
 
 function centreOf(vectors: Int8Array[]): Float32Array {

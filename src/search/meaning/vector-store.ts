@@ -80,7 +80,7 @@ export class VectorStore {
   }
 }
 
-function quantise(vector: Float32Array): Int8Array {
+export function quantise(vector: Float32Array): Int8Array {
   const largest = Math.max(...vector.map(Math.abs)) || 1;
   return Int8Array.from(vector, (value) => Math.round((127 * value) / largest));
 }

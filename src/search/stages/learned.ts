@@ -11,13 +11,17 @@ export interface LearnedMatch {
   /** The share of them that counts against a document that was never used. */
   certainty: number;
   words: string[];
+  /** How close the query is to the learned words in meaning, once a model has embedded them. */
+  similarity?: number;
 }
 
 /** The documents that something was learned about, with 0 points if the query is unlike its past ones. */
 export type LearnedMatches = ReadonlyMap<number, LearnedMatch>;
 
 /** What a point is worth in the scores of a search by meaning. */
-const POINT_IN_SIMILARITY = 0.028;
+const POINT_IN_SIMILARITY = 0.035;
+/** What the learned words' similarity counts for, beside the description's. */
+const LEARNED_SIMILARITY = 1;
 /** The points at which past queries alone make a document as likely to fit as not. */
 const EVEN_POINTS = 16;
 /** With this many, a document is shown even if its description shares no word with the query. */
@@ -41,10 +45,15 @@ export function applyLearned(
 ): ScoredDocument[] {
   const isUsed = ({ doc, exact }: ScoredDocument) => !exact && learned.has(doc);
   const used = batch.filter(isUsed).map((scored) => {
-    const { points = 0, certainty = 0 } = learned.get(scored.doc) ?? {};
+    const { points = 0, certainty = 0, similarity = scored.similarity ?? 0 } = learned.get(scored.doc) ?? {};
     const pointValue = scored.similarity === undefined ? 1 : POINT_IN_SIMILARITY;
     const withShare = (share: number) => scored.score + pointValue * points * share;
-    return { scored, points, order: withShare(1), place: withShare(certainty) };
+    return {
+      scored,
+      points,
+      order: withShare(1) + LEARNED_SIMILARITY * similarity,
+      place: withShare(certainty),
+    };
   });
   const places = used.map(({ place }) => place).sort((a, b) => b - a);
   const reordered = used
