@@ -82,7 +82,7 @@ function readSkillAt(
   try {
     let body: string | undefined;
     const facts = readings.get(owner.file, owner.stamp, () => {
-      const read = readFile(owner.file);
+      const read = factsAndBody(owner.file);
       body = read.body;
       return read.facts;
     });
@@ -103,9 +103,9 @@ function readSkillAt(
   }
 }
 
-type Facts = ReturnType<typeof readFile>["facts"];
+type Facts = ReturnType<typeof factsAndBody>["facts"];
 
-function readFile(file: string) {
+function factsAndBody(file: string) {
   const bytes = readSkillBytes(file);
   const parsed = parseSkill(bytes, file);
   const { frontmatter, keyLines: _lines, body, bodyLine: _line, ...fields } = parsed;
@@ -203,6 +203,6 @@ export function draftSkill(file: string): Skill {
     pages: [],
     pagesStamp: "",
   };
-  const skill = skillOf(sighting, [sighting], readFile(file).facts);
+  const skill = skillOf(sighting, [sighting], factsAndBody(file).facts);
   return { ...skill, id: skillId(root.id, skill.name) };
 }

@@ -52,7 +52,9 @@ function writeRows(store: Store, part: string, rows: Row[]): void {
     const { lastInsertRowid: row } = store
       .sql("INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
       .run(part, id, type, fold(name), Number(isCopy(record)), project, precedence, doc, json);
-    for (const folded of foldedIds(record)) store.sql("INSERT INTO ids VALUES (?, ?)").run(folded, row);
+    // The binding cuts a text at a NUL, which can make two IDs one.
+    for (const folded of foldedIds(record))
+      store.sql("INSERT OR IGNORE INTO ids VALUES (?, ?)").run(folded, row);
     for (const folded of otherFolderNames(record))
       store.sql("INSERT INTO folder_names VALUES (?, ?)").run(folded, row);
   }

@@ -22,8 +22,8 @@ export function printExplanation(out: Terminal, explanation: Explanation): void 
     score: exact !== "id" && `${score.toFixed(2)}, confidence ${percent(confidence)}`,
     words: listed(
       words.map(
-        ({ word, typed, field, points }) =>
-          `${typed ? `${typed} → ` : ""}${word} in ${field} +${points.toFixed(2)}`,
+        ({ word, typed, field, relative, points }) =>
+          `${typed ? `${typed} → ` : ""}${relative ? "a word like " : ""}${word} in ${field} +${points.toFixed(2)}`,
       ),
     ),
     phrases: listed(phrases.map(({ phrase, points }) => `"${phrase}" +${points.toFixed(2)}`)),

@@ -68,11 +68,12 @@ export function chanceSignals(query: Query, { doc, score, phrases }: Judged) {
 }
 
 /** Someone who types `git` or `zod` wants what has that word, however common it is or wherever it stands. */
-export function holdsKeywords({ isKeywords, terms }: Query, doc: number): boolean {
+export function holdsKeywords({ isKeywords, terms }: Query, { doc, relatives }: ScoredDocument): boolean {
   if (!isKeywords) return false;
   const stated = terms.filter(isStated);
-  const postings = stated.flatMap((term) => findPosting(term.postings, doc) ?? []);
-  if (stated.length === 0 || postings.length < stated.length) return false;
+  const unrelated = stated.filter((term) => relatives.every(({ word }) => word !== term.word));
+  const postings = unrelated.flatMap((term) => findPosting(term.postings, doc) ?? []);
+  if (stated.length === 0 || postings.length < unrelated.length) return false;
   return (
     postings.every(isInHead) ||
     stated.some(({ origin, usage }) => origin !== "corrected" && usage.topicality >= MIN_TOPICALITY)

@@ -41,6 +41,8 @@ export interface WordEvidence {
   typed?: string;
   /** `summary` is the description, tags, aliases and category. */
   field: "name" | "summary" | "body";
+  /** Set if the field has only a word that begins like it. */
+  relative?: true;
   points: number;
 }
 

@@ -79,9 +79,13 @@ export class IndexReader {
             nameTerms: name.split(" "),
             ruledOut: ruledOut ? ruledOut.split(" ") : [],
             pairs,
-            wording: new Int32Array(wording.buffer),
+            wording: new Int32Array(
+              wording.buffer,
+              wording.byteOffset,
+              wording.length / Int32Array.BYTES_PER_ELEMENT,
+            ),
           },
-          pairs.length,
+          pairs.length + wording.length,
         );
     }
     return docs.map((doc) => this.#profiles.get(doc));

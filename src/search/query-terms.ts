@@ -44,7 +44,7 @@ export interface QueryTerm extends TermList {
   origin: keyof typeof TRUST;
   /** What the query says, unless it is `word`. */
   typed?: string;
-  /** The camelCase word that it is a part of. */
+  /** The camelCase word that it is a part of, unless it is also typed alone. */
   whole?: QueryTerm;
   position: number;
   usage: WordFrequency;
@@ -81,7 +81,7 @@ export function typedTerms(words: string[]): QueryTerm[] {
     for (const { token, term } of analysed(word)) {
       const origin = isHiragana(token) ? "particles" : isUnspaced(token) ? "characters" : "typed";
       const entry = seen.get(term) ?? createTerm(token, origin, sequence.length, undefined, term);
-      if (!seen.has(term)) entry.whole = whole;
+      if (!seen.has(term) || !whole) entry.whole = whole;
       if (origin === "typed") whole ??= entry;
       seen.set(term, entry);
       sequence.push(entry);

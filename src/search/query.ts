@@ -98,7 +98,8 @@ function correct(term: QueryTerm, reader: IndexReader, state: IndexState): void 
   const spellings = nearestSpellings(reader, term.word);
   const typed = term.word;
   for (const [at, list] of reader.lists(spellings.map(termOf), state).entries()) {
-    if (list.postings.length <= term.postings.length) continue;
+    // The spellings of a removed document stay listed for a while.
+    if (list.inHead === 0 || list.postings.length <= term.postings.length) continue;
     Object.assign(term, createTerm(spellings[at] ?? typed, "corrected", term.position, typed), list);
   }
 }

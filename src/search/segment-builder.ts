@@ -63,7 +63,7 @@ export interface Segment {
 export type Profiles = [doc: number, Profile][];
 
 export interface Builder {
-  /** Gives the profiles that are ready, which may be those of earlier documents. */
+  /** Gives the profiles that are ready: this document's, or from a builder that works in batches, earlier ones. */
   add(doc: number, document: SearchDocument): Profiles;
   finish(): { profiles: Profiles; segment: Segment };
 }

@@ -25,7 +25,9 @@ const SCRIPT = join(import.meta.dirname, "segment-worker.js");
 const BATCH = { first: 2_000_000, later: 250_000 };
 /** Bounds the text that is held in memory. */
 const MAX_UNANSWERED = 64;
-const WAIT_MS = { start: 3000, answer: 120_000 };
+/** V8 would reserve far more for compiled code, and ends the whole process where address space is limited. */
+const LIMITS = { codeRangeSizeMb: 16 };
+const WAIT_MS = { start: 1000, answer: 120_000 };
 
 /** Gives `use` a builder that takes a second thread if there is much text, and this one otherwise. */
 export function withThreadedBuilder<T>(use: (builder: Builder) => T): T {
@@ -91,7 +93,12 @@ class Thread {
     const { port1, port2 } = new MessageChannel();
     const workerData: ThreadData = { port: port2, answers: this.#answers };
     this.#port = port1;
-    this.#worker = new Worker(SCRIPT, { workerData, transferList: [port2], execArgv: [] });
+    this.#worker = new Worker(SCRIPT, {
+      workerData,
+      transferList: [port2],
+      execArgv: [],
+      resourceLimits: LIMITS,
+    });
     // Its failure has shown by then, as a missing answer.
     this.#worker.on("error", () => {});
   }

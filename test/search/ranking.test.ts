@@ -208,6 +208,25 @@ describe("wording", () => {
   test("a word earns something for its relative", () => {
     const documents = [document("one", "Release verification."), document("two", "Release announcements.")];
     expect(first(documents, "verify release")).toBe("one");
+    expect(indexOf(documents).matches("verify release")[0].evidence.words).toContainEqual(
+      expect.objectContaining({ word: "verify", relative: true }),
+    );
+  });
+
+  test("a relative that comes first does not silence a keyword search", () => {
+    const { names } = indexOf([
+      document("pdf", "Extract text from PDF files and verify signatures"),
+      document("ver", "Verification of builds", { body: "You verify things" }),
+    ]);
+    expect(names("verify").sort()).toEqual(["pdf", "ver"]);
+  });
+
+  test("a word that is typed alone keeps its weight, wherever a camelCase name holds it", () => {
+    const { names } = indexOf([
+      document("forge", "Work with GitHub issues"),
+      document("usb", "Configure a USB hub"),
+    ]);
+    for (const query of ["hub GitHub", "GitHub hub"]) expect(names(query).sort()).toEqual(["forge", "usb"]);
   });
 
   test("two stop words alone earn nothing", () => {

@@ -63,7 +63,7 @@ export class Echoes {
       const term = this.#lookUp(this.#byFamily, wording[at] ?? 0);
       if (!term || isInHead(findPosting(term.postings, doc) ?? 0)) continue;
       if (relatives.every(({ word }) => word !== term.word))
-        relatives.push({ word: term.word, field: "summary", points: RELATIVE * term.weight });
+        relatives.push({ word: term.word, field: "summary", relative: true, points: RELATIVE * term.weight });
     }
     return relatives;
   }

@@ -39,7 +39,7 @@ function isAnswer(query: Query, best: ScoredDocument, level: Floor): boolean {
 
 export function significanceNeeded(query: Query, best: ScoredDocument, level: Floor): number {
   if (best.exact || best.isAnswer || best.isRecalled) return 0;
-  if (holdsKeywords(query, best.doc) || answersBriefQuestion(query, best.doc)) return 0;
+  if (holdsKeywords(query, best) || answersBriefQuestion(query, best.doc)) return 0;
   const size = Math.min(1, query.index.documents / LARGE_LIBRARY);
   return Math.max(LEAST_SIGNIFICANCE, level.significance * size ** level.sizePower);
 }

@@ -36,7 +36,7 @@ export function fuse(
   const byWords = significanceByWords(query, batch);
   return batch.map((scored) => {
     const similarity = meaning.similarity(scored.doc);
-    const bonus = holdsKeywords(query, scored.doc) ? KEYWORD_BONUS : 0;
+    const bonus = holdsKeywords(query, scored) ? KEYWORD_BONUS : 0;
     return {
       ...scored,
       score: similarity + weight * scored.score + bonus,

@@ -31,3 +31,12 @@ test("megabytes of text give the same index on two threads as on one", async () 
   await openCatalog(box).rescan();
   expect(onTwo).toEqual(textTables(box));
 }, 60_000);
+
+test("a NUL in one name does not stop the rest from being indexed", async () => {
+  const box = sandbox({
+    ".agents/skills/odd/SKILL.md": '---\nname: "a\\0b"\ndescription: Times dough.\n---\n',
+    ".agents/skills/kiln-log/SKILL.md": skillText("kiln-log", "Records the firing of a kiln."),
+  });
+  expect((await box.json(["search", "kiln"]))[0].name).toBe("kiln-log");
+  expect(await box.json(["search", "dough"])).toHaveLength(1);
+});
