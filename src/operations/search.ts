@@ -10,6 +10,7 @@ import { type Explanation, explanationOf } from "../finder/explanation.js";
 import { DEFAULT_LIMIT, findHits, type Hit, type HitOptions } from "../finder/hits.js";
 import { unlistedServersNotice } from "../finder/unlisted-servers.js";
 import { ifLearning } from "../learning/if-learning.js";
+import { embedLessons } from "../learning/vectors.js";
 import type { AvailableHit } from "../library/available/shelf-index.js";
 import { matchedFields } from "../search/text-index.js";
 import { clip } from "../text.js";
@@ -153,7 +154,7 @@ async function currentHits(catalog: Catalog, query: string, options: SearchOptio
   try {
     const embeddings = await catalog.embeddings();
     if (embeddings) {
-      await (await import("../learning/vectors.js")).embedLessons(context, embeddings);
+      await embedLessons(context, embeddings);
       return await embeddings.read(query, (view, meaning) =>
         findHits(context, view, query, options, meaning),
       );
