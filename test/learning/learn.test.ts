@@ -6,7 +6,8 @@ import { readPrompt } from "../../src/hook/prompt.js";
 import { suggestSkills } from "../../src/hook/route.js";
 import { learn } from "../../src/operations/learn.js";
 import { refresh } from "../../src/operations/refresh.js";
-import { search } from "../../src/operations/search.js";
+import { search, searchHits } from "../../src/operations/search.js";
+import { MIN_CONFIDENCE } from "../../src/search/confidence.js";
 import { openCatalog } from "../support/catalog.js";
 import { RECORDING_CLIENTS, record, START } from "../support/records.js";
 import { skillText, writeFiles } from "../support/sandbox.js";
@@ -229,5 +230,6 @@ test("a prompt that comes again passes a never-used skill that shares a word wit
   expect(await firstFor(catalog, BOAT)).not.toBe("tide-tables");
   await teach(catalog, [[BOAT, "tide-tables"]]);
   expect(await firstFor(catalog, BOAT)).toBe("tide-tables");
+  expect((await searchHits(catalog, BOAT, {}))[0].confidence).toBeGreaterThan(MIN_CONFIDENCE);
   expect(await firstFor(catalog, "book leave for tomorrow")).toBe("time-off");
 });

@@ -22,7 +22,7 @@ export type LearnedMatches = ReadonlyMap<number, LearnedMatch>;
 const POINT_IN_SIMILARITY = 0.035;
 /** What the learned words' similarity counts for, beside the description's. */
 const LEARNED_SIMILARITY = 1;
-/** The points at which past queries alone make a document as likely to fit as not. */
+/** The points at which past queries alone make a document as likely to fit as not. A certain match needs half. */
 const EVEN_POINTS = 16;
 /** With this many, a document is shown even if its description shares no word with the query. */
 const ANSWER_POINTS = 2;
@@ -51,6 +51,7 @@ export function applyLearned(
     return {
       scored,
       points,
+      certainty,
       order: withShare(1) + LEARNED_SIMILARITY * similarity,
       place: withShare(certainty),
     };
@@ -58,10 +59,10 @@ export function applyLearned(
   const places = used.map(({ place }) => place).sort((a, b) => b - a);
   const reordered = used
     .sort((a, b) => b.order - a.order)
-    .map(({ scored, points }, at) => {
+    .map(({ scored, points, certainty }, at) => {
       const placed = { ...scored, score: places[at] ?? scored.score };
       if (points < ANSWER_POINTS) return placed;
-      const byPastQueries = 1 / (1 + (EVEN_POINTS / points) ** 4);
+      const byPastQueries = 1 / (1 + (EVEN_POINTS / (points * (1 + certainty))) ** 4);
       const confidence = Math.max(byPastQueries, scored.confidence ?? confidenceOf(query, placed));
       return { ...placed, confidence, isRecalled: true };
     });
