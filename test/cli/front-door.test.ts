@@ -27,7 +27,7 @@ describe("familiar spellings", () => {
     const link = join(box.home, ".claude/skills/release-notes");
     await box.json(["add", "./team", "-g", "--agent", "claude-code", "--yes"]);
     expect(existsSync(link)).toBe(true);
-    expect((await box.json(["find", "changelog"]))[0].name).toBe("release-notes");
+    expect((await box.json(["find", "draft a changelog"]))[0].name).toBe("release-notes");
     expect(await box.json(["ls", "-g", "--agent", "claude-code"])).toContainEqual(
       expect.objectContaining({ name: "release-notes", agents: ["claude"] }),
     );

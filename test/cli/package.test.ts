@@ -81,13 +81,13 @@ test("a search and the hook load no library from outside their bundle", async ()
       env: box.env,
       input,
     });
-    return JSON.parse(stderr.trim().split("\n").at(-1)).filter(
-      (path) => !/(spy|capfind|errors)\.cjs$|\.json$/.test(path),
-    );
+    return JSON.parse(stderr.trim().split("\n").at(-1)).filter((path) => !/spy\.cjs$|\.json$/.test(path));
   };
   await loadedBy(["search", "pottery"]);
-  const addonOnly = [expect.stringMatching(/\.node$/)];
-  expect(await loadedBy(["search", "pottery"])).toEqual(addonOnly);
+  const launcher = expect.stringMatching(/capfind\.cjs$/);
+  // Off glibc, the SQLite addon is found by its own loader.
+  const withoutAddon = (paths) => paths.filter((path) => !path.endsWith(".node"));
+  expect(withoutAddon(await loadedBy(["search", "pottery"]))).toEqual([launcher]);
   const prompt = JSON.stringify({ prompt: "fire some pottery" });
-  expect(await loadedBy(["hook", "claude", "smart"], prompt)).toEqual(addonOnly);
+  expect(withoutAddon(await loadedBy(["hook", "claude", "smart"], prompt))).toEqual([launcher]);
 });
